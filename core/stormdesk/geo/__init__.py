@@ -1,0 +1,1 @@
+"""The sphere, map projections and the basemap."""

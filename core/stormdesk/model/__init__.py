@@ -1,0 +1,1 @@
+"""The small frozen types that every other layer passes around."""

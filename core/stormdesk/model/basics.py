@@ -1,0 +1,48 @@
+"""Arrays, times and progress reports. Every time is UTC, to the second."""
+
+from collections.abc import Callable, Iterator, Sequence
+from datetime import datetime, timedelta
+from typing import Any, TypeAlias, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array: TypeAlias = NDArray[Any]
+Time: TypeAlias = "np.datetime64[datetime]"
+Duration: TypeAlias = "np.timedelta64[timedelta]"
+
+# Called with (done, total). It may raise to stop the work.
+Progress: TypeAlias = Callable[[int, int], None]
+
+SECOND = np.timedelta64(1, "s")
+MINUTE = 60 * SECOND
+HOUR = 60 * MINUTE
+
+Item = TypeVar("Item")
+
+
+def silent(done: int, total: int) -> None:
+    """The progress report of a caller who wants none."""
+
+
+def reporting(items: Sequence[Item], progress: Progress) -> Iterator[Item]:
+    """Yield the items, and report before each one and at the end."""
+    for done, item in enumerate(items):
+        progress(done, len(items))
+        yield item
+    progress(len(items), len(items))
+
+
+def iso(time: Time) -> str:
+    """2016-09-12T06:00:00Z, for files."""
+    return f"{np.datetime_as_string(time, unit='s')}Z"
+
+
+def readable(time: Time) -> str:
+    """2016-09-12 06:00 UTC, for people."""
+    return f"{np.datetime_as_string(time, unit='m').replace('T', ' ')} UTC"
+
+
+def latest(times: Array, time: Time) -> int:
+    """The index of the last of the sorted times at or before `time`, or -1."""
+    return int(np.searchsorted(times, time, side="right")) - 1

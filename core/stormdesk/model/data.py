@@ -1,0 +1,36 @@
+"""Everything that a set of files holds."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from difflib import get_close_matches
+
+from stormdesk.model.errors import InputError
+from stormdesk.model.fields import Fields
+from stormdesk.model.radar import Radar
+from stormdesk.model.track import Track
+
+
+@dataclass(frozen=True, eq=False)
+class Data:
+    storms: Sequence[Track] = ()
+    fields: Fields = field(default_factory=Fields)
+    radars: Sequence[Radar] = ()
+    problems: Sequence[str] = ()  # files and rows that were left out, and why
+
+    def or_refusal(self) -> "Data":
+        """This data, unless nothing in it can be used."""
+        if not (self.storms or self.fields.variables or self.radars):
+            raise InputError("\n".join(self.problems) or "no file was given")
+        return self
+
+    def find_storms(self, names: Sequence[str] = ()) -> list[Track]:
+        """The storms with these names, numbers or ids, in any letter case. No names means all."""
+        if not self.storms:
+            raise InputError("these files hold no storm track")
+        for name in names:
+            if not any(storm.answers_to(name) for storm in self.storms):
+                titles = {storm.title.upper() for storm in self.storms}
+                similar = ", ".join(get_close_matches(name.upper(), titles))
+                hint = f"did you mean {similar}?" if similar else "`stormdesk info` lists them"
+                raise InputError(f"no storm is called {name!r}; {hint}")
+        return [storm for storm in self.storms if not names or any(map(storm.answers_to, names))]

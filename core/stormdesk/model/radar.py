@@ -1,0 +1,62 @@
+"""Radar reflectivity on regular map grids, read one scan at a time."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from stormdesk.model.basics import Array, Time
+
+NO_ECHO = -np.inf
+NO_COVERAGE = np.nan
+
+
+@dataclass(frozen=True)
+class Grid:
+    """Pixel centres in a projected coordinate system. Rows run up the map, columns across it."""
+
+    crs: str
+    x0_km: float
+    y0_km: float
+    dx_km: float
+    dy_km: float
+    shape: tuple[int, int]
+
+    def xy_km(self, row: Array, column: Array) -> tuple[Array, Array]:
+        return self.x0_km + column * self.dx_km, self.y0_km + row * self.dy_km
+
+
+@dataclass(frozen=True, eq=False)
+class Scan:
+    """Reflectivity as float32 dBZ: -inf is no echo, and NaN is no coverage."""
+
+    time: Time
+    grid: Grid
+    dbz: Array
+
+
+@dataclass(frozen=True, eq=False)
+class StoredScan:
+    """A scan that is not yet read."""
+
+    time: Time
+    read: Callable[[], Scan]
+
+
+@dataclass(frozen=True, eq=False)
+class Radar:
+    """The scans of one radar or composite, in time order and on one grid."""
+
+    name: str
+    source: str
+    grid: Grid
+    scans: Sequence[StoredScan]
+
+    @cached_property
+    def times(self) -> Array:
+        return np.array([scan.time for scan in self.scans], "M8[s]")
+
+    @property
+    def title(self) -> str:
+        return self.name or self.source or "Radar"
