@@ -1,0 +1,176 @@
+"""A run's folder: tracks.csv, forecasts.csv and, for cells, outlines.geojson."""
+
+import json
+from collections.abc import Mapping, Sequence
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from stormdesk.formats.atomic import replacing
+from stormdesk.geo.sphere import wrap
+from stormdesk.model.basics import Array, iso
+from stormdesk.model.errors import InputError, blaming
+from stormdesk.model.track import (
+    CELL_FIX,
+    CELLS,
+    FORECAST_POINT,
+    STORM_FIX,
+    TYPHOONS,
+    Forecast,
+    Run,
+    Track,
+)
+
+FORECAST_COLUMNS = [
+    *("track_id", "method", "issue_time", "valid_time", "lat", "lon"),
+    *("radius_km", "note", "trained_on", "source"),
+]
+STORM_COLUMNS = [
+    *("track_id", "time", "lat", "lon", "wind_ms", "pressure_hpa"),
+    *("wind_averaging_min", "name", "source"),
+]
+CELL_COLUMNS = [
+    *("track_id", "time", "lat", "lon", "area_km2", "volume_km3", "max_dbz"),
+    *("parents", "fate", "source"),
+]
+FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+
+
+def write_run(run: Run, folder: str | Path) -> None:
+    """Write a run's files. None replaces an older one until all are complete."""
+    folder = Path(folder)
+    with ExitStack() as stack:
+
+        def scratch(name: str) -> Path:
+            return stack.enter_context(replacing(folder / name))
+
+        _tracks_table(run).to_csv(scratch("tracks.csv"), index=False)
+        _forecasts_table(run).to_csv(scratch("forecasts.csv"), index=False)
+        if run.scale is CELLS:
+            scratch("outlines.geojson").write_text(json.dumps(_outlines(run.tracks)), "utf-8")
+
+
+def read_run(folder: str | Path) -> Run:
+    """Read back what scoring needs of a run: its positions and forecasts, but no outlines."""
+    fixes = _read_table(Path(folder) / "tracks.csv", ["track_id", "time", "lat", "lon"])
+    points = _read_table(Path(folder) / "forecasts.csv", FORECAST_COLUMNS[:6])
+    scale, fix_type = (CELLS, CELL_FIX) if "area_km2" in fixes else (TYPHOONS, STORM_FIX)
+    with blaming(Path(folder) / "tracks.csv"):
+        tracks = [
+            Track(
+                first["track_id"],
+                first.get("name", ""),
+                first.get("source", ""),
+                table,
+                parents=tuple(first.get("parents", "").split()),
+                fate=first.get("fate", ""),
+            )
+            for first, table in _groups(fixes, ["track_id"], fix_type)
+        ]
+    with blaming(Path(folder) / "forecasts.csv"):
+        points = points.assign(time=points.valid_time, issue_time=_times(points.issue_time))
+        forecasts = [
+            Forecast(
+                first["track_id"],
+                first["method"],
+                np.datetime64(first["issue_time"], "s"),
+                table,
+                first.get("note", ""),
+                first.get("trained_on", "").lower() == "true",
+            )
+            for first, table in _groups(points, FORECAST_COLUMNS[:3], FORECAST_POINT)
+        ]
+    return Run(scale, tracks, forecasts)
+
+
+def _tracks_table(run: Run) -> pd.DataFrame:
+    tracks = run.tracks
+    labels: dict[str, list[Any]] = {
+        "track_id": [track.id for track in tracks],
+        "name": [track.name for track in tracks],
+        "source": [track.source for track in tracks],
+        "wind_averaging_min": [str(track.wind_averaging_min or "") for track in tracks],
+        "parents": [" ".join(track.parents) for track in tracks],
+        "fate": [track.fate for track in tracks],
+    }
+    table = _stacked([track.fixes for track in tracks], labels)
+    return table.reindex(columns=CELL_COLUMNS if run.scale is CELLS else STORM_COLUMNS)
+
+
+def _forecasts_table(run: Run) -> pd.DataFrame:
+    forecasts, sources = run.forecasts, {track.id: track.source for track in run.tracks}
+    labels = {
+        "track_id": [forecast.track_id for forecast in forecasts],
+        "method": [forecast.method for forecast in forecasts],
+        "issue_time": [iso(forecast.issue_time) for forecast in forecasts],
+        "note": [forecast.note for forecast in forecasts],
+        "trained_on": [str(forecast.trained_on).lower() for forecast in forecasts],
+        "source": [sources[forecast.track_id] for forecast in forecasts],
+    }
+    table = _stacked([forecast.points for forecast in forecasts], labels)
+    return table.rename(columns={"time": "valid_time"}).reindex(columns=FORECAST_COLUMNS)
+
+
+def _stacked(tables: Sequence[Array], labels: Mapping[str, list[str]]) -> pd.DataFrame:
+    """The tables' rows, each with its own table's labels."""
+    if not tables:
+        return pd.DataFrame()
+    rows = np.concatenate(tables, dtype=tables[0].dtype)
+    frame = pd.DataFrame(rows).round(dict.fromkeys(["lat", "lon"], 5))
+    measures = frame.select_dtypes(float).columns.difference(["lat", "lon"])
+    frame[measures] = frame[measures].round(2)
+    frame["time"] = np.datetime_as_string(rows["time"], timezone="UTC")
+    lengths = [len(table) for table in tables]
+    for name, texts in labels.items():
+        frame[name] = np.repeat(np.array([_as_text(text) for text in texts], object), lengths)
+    return frame
+
+
+def _as_text(text: str) -> str:
+    """An apostrophe keeps a spreadsheet from running a name as a formula."""
+    return f"'{text}" if text.startswith(FORMULA_STARTS) else text
+
+
+def _outlines(tracks: Sequence[Track]) -> dict[str, Any]:
+    features = []
+    for track in tracks:
+        for fix in track.fixes:
+            ring = fix["outline"].astype(float)
+            ring[:, 0] = wrap(ring[:, 0], fix["lon"])
+            properties = {"track_id": track.id, "time": iso(fix["time"]), "source": track.source}
+            geometry = {"type": "Polygon", "coordinates": [ring.round(4).tolist()]}
+            features.append({"type": "Feature", "properties": properties, "geometry": geometry})
+    return {"type": "FeatureCollection", "features": features}
+
+
+def _read_table(path: Path, needed: Sequence[str]) -> pd.DataFrame:
+    with blaming(path):
+        table = pd.read_csv(path, dtype=str, na_filter=False, encoding="utf-8-sig")
+        if missing := [name for name in needed if name not in table]:
+            raise InputError(f"it has no column {', '.join(missing)}")
+        return table
+
+
+def _times(column: pd.Series) -> Array:
+    times = pd.to_datetime(column, format="ISO8601", utc=True).dt.tz_localize(None)
+    return np.asarray(times, "M8[s]")
+
+
+def _groups(
+    frame: pd.DataFrame, keys: Sequence[str], row_type: np.dtype[Any]
+) -> list[tuple[dict[str, Any], Array]]:
+    """Each group's first row, and all of its rows as a table in time order."""
+    rows = np.zeros(len(frame), row_type)
+    rows["time"] = _times(frame.time)
+    for name in row_type.names or ():
+        if row_type[name].kind == "f":
+            rows[name] = frame[name].replace("", "nan").astype(float) if name in frame else np.nan
+    members = list(frame.groupby(list(keys), sort=False).indices.values())
+    firsts = frame.iloc[[indices[0] for indices in members]].to_dict("records")
+    return [
+        (first, rows[indices[np.argsort(rows["time"][indices])]])
+        for first, indices in zip(firsts, members, strict=True)
+    ]
