@@ -1,0 +1,1 @@
+"""Storm cells: identification, linking and nowcasts."""

@@ -1,0 +1,1 @@
+"""Simulated weather with known truth, for the demo and the tests."""

@@ -1,0 +1,1 @@
+"""Typhoon track forecasts and their training."""

@@ -1,0 +1,1 @@
+"""Errors and scores, for both scales."""
