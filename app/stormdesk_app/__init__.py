@@ -1,0 +1,1 @@
+"""Stormdesk's command line and window."""

@@ -1,0 +1,3 @@
+from stormdesk_app.cli.main import main
+
+main()

@@ -1,0 +1,101 @@
+"""`stormdesk forecast` and `stormdesk nowcast`."""
+
+from collections import Counter
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option
+
+from stormdesk.model.errors import InputError
+from stormdesk_app.cli.options import (
+    Demo,
+    Device,
+    Methods,
+    MinArea,
+    Models,
+    OutFolder,
+    Paths,
+    Storms,
+    Threshold,
+)
+
+if TYPE_CHECKING:
+    from stormdesk.model.track import Run
+
+RadarNumber = Annotated[
+    int | None, Option("--radar", metavar="N", help="Which radar, when the files hold several.")
+]
+
+
+def forecast(
+    out: OutFolder,
+    paths: Paths = None,
+    storms: Storms = None,
+    methods: Methods = None,
+    models: Models = None,
+    device: Device = "auto",
+    demo: Demo = False,
+) -> None:
+    """Forecast typhoon tracks from every fix.
+
+    The methods are convlstm, cliper and persistence; all run by default.
+    """
+    import stormdesk
+    from stormdesk_app.cli.terminal import open_data, progress_bar
+
+    data = open_data(paths, demo)
+    with progress_bar("Forecasting") as progress:
+        run = stormdesk.forecast(
+            data.find_storms(storms or ()),
+            data.fields,
+            methods or (),
+            models=[stormdesk.load_model(path) for path in models or ()],
+            device=device,
+            progress=progress,
+        )
+    _write(run, "storm", out)
+    fallbacks = [made.note for made in run.forecasts if made.note.startswith("in place of")]
+    if fallbacks:
+        print(f"{len(fallbacks):,} fell back on cliper, the first {fallbacks[0]}")
+
+
+def nowcast(
+    out: OutFolder,
+    paths: Paths = None,
+    methods: Methods = None,
+    threshold: Threshold = 35.0,
+    min_area: MinArea = 10.0,
+    radar: RadarNumber = None,
+    demo: Demo = False,
+) -> None:
+    """Identify, track and nowcast storm cells from every radar scan.
+
+    The methods are titan, the default, and stationary.
+    """
+    import stormdesk
+    from stormdesk_app.cli.terminal import open_data, progress_bar
+
+    settings = stormdesk.Settings(threshold, min_area)
+    radars = dict(enumerate(open_data(paths, demo).radars, start=1))
+    if not radars:
+        raise InputError("these files hold no radar scan")
+    if radar not in radars and (radar is not None or len(radars) > 1):
+        choices = "; ".join(f"--radar {n} for {each.title}" for n, each in radars.items())
+        raise InputError(f"choose one radar: {choices}")
+    with progress_bar("Tracking") as progress:
+        run = stormdesk.nowcast(
+            radars[radar or 1], methods or (), settings=settings, progress=progress
+        )
+    _write(run, "cell", out)
+
+
+def _write(run: "Run", noun: str, out: Path) -> None:
+    from stormdesk.formats.results import write_run
+    from stormdesk.review.inventory import counted
+    from stormdesk_app.cli.terminal import warn
+
+    warn(run.notes)
+    write_run(run, out)
+    counts = Counter(made.method for made in run.forecasts)
+    made = ", ".join(f"{count:,} {method}" for method, count in counts.items()) or "no"
+    print(f"Wrote {counted(len(run.tracks), noun)} and {made} forecasts to {out} ({run.device})")

@@ -1,0 +1,43 @@
+"""What commands share as they run: progress bars, warnings, and opening their inputs."""
+
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+import rich.progress
+from rich.console import Console
+
+from stormdesk.formats.load import load
+from stormdesk.model.basics import Progress
+from stormdesk.model.data import Data
+from stormdesk.model.errors import InputError
+
+
+@contextmanager
+def progress_bar(title: str) -> Iterator[Progress]:
+    """A bar on standard error, when that is a terminal."""
+    console = Console(stderr=True)
+    with rich.progress.Progress(
+        console=console, transient=True, disable=not console.is_terminal
+    ) as bar:
+        task = bar.add_task(title, total=None)
+        yield lambda done, total: bar.update(task, completed=done, total=total)
+
+
+def warn(lines: Iterable[str]) -> None:
+    for line in lines:
+        print(f"warning: {line}", file=sys.stderr)
+
+
+def open_data(paths: Sequence[Path] | None, demo: bool = False) -> Data:
+    if bool(paths) == demo:
+        raise InputError("name the files to read, or else pass --demo")
+    if not paths:
+        from stormdesk.simulate import demo as simulated
+
+        return simulated.demo()
+    with progress_bar("Reading") as progress:
+        data = load(paths, progress)
+    warn(data.problems)
+    return data

@@ -1,0 +1,46 @@
+"""`stormdesk verify`."""
+
+from collections import Counter
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument
+
+from stormdesk_app.cli.options import Methods, Storms
+
+
+def verify(
+    folders: Annotated[
+        list[Path], Argument(metavar="DIR...", help="Folders that forecast or nowcast wrote.")
+    ],
+    storms: Storms = None,
+    methods: Methods = None,
+) -> None:
+    """Score forecasts by method and lead, on the cases that all methods share."""
+    from dataclasses import replace
+
+    from stormdesk.formats.results import read_run
+    from stormdesk.model.data import Data
+    from stormdesk.model.track import CELLS, SIMULATED
+    from stormdesk.verify.scores import score
+
+    runs = {str(folder): read_run(folder) for folder in folders}
+    if storms:
+        wanted = set(Data([t for run in runs.values() for t in run.tracks]).find_storms(storms))
+        for name, run in runs.items():
+            runs[name] = replace(run, tracks=[track for track in run.tracks if track in wanted])
+    for scale in dict.fromkeys(run.scale for run in runs.values()):
+        same = {name: run for name, run in runs.items() if run.scale is scale}
+        scores = score(same, methods or ())
+        tracks = [track for run in same.values() for track in run.tracks]
+        simulated = " (simulated data)" if any(t.source == SIMULATED for t in tracks) else ""
+        print(f"Position errors, {scale.name}{simulated}")
+        table = scores.astype({"lead": int}).rename(columns={"lead": f"lead_{scale.lead_unit}"})
+        print(table.to_string(index=False, float_format="{:.1f}".format))
+        if scores.trained_on.any():
+            print("trained_on counts cases that the model was fitted on: they flatter its score.")
+        if scale is CELLS:
+            fates = Counter(track.fate for track in tracks).most_common()
+            print(
+                "Only cells that lasted are scored. Fates:", ", ".join(f"{n} {f}" for f, n in fates)
+            )

@@ -1,0 +1,68 @@
+"""`stormdesk open` and `stormdesk plot`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from stormdesk_app.cli.options import (
+    Demo,
+    Device,
+    Methods,
+    MinArea,
+    Models,
+    Paths,
+    Storms,
+    Threshold,
+    When,
+)
+
+
+def open_window(
+    paths: Paths = None,
+    storms: Storms = None,
+    time: When = None,
+    methods: Methods = None,
+    models: Models = None,
+    device: Device = "auto",
+    threshold: Threshold = 35.0,
+    min_area: MinArea = 10.0,
+    screenshot: Annotated[
+        Path | None, Option(metavar="PNG", help="Save the window once all work is done, and exit.")
+    ] = None,
+) -> None:
+    """Open the window on these files, or on the simulated demo."""
+    import stormdesk
+    from stormdesk_app.window.launch import launch
+
+    trained = [stormdesk.load_model(path) for path in models or ()]
+    engines = stormdesk.Engines(
+        methods or (), trained, device, stormdesk.Settings(threshold, min_area)
+    )
+    launch(paths or [], storms or [], time, engines, screenshot)
+
+
+def plot(
+    out: Annotated[Path, Option("--out", metavar="FILE", help="A .png, .pdf or .svg file.")],
+    paths: Paths = None,
+    storms: Storms = None,
+    time: When = None,
+    methods: Methods = None,
+    models: Models = None,
+    device: Device = "auto",
+    threshold: Threshold = 35.0,
+    min_area: MinArea = 10.0,
+    demo: Demo = False,
+) -> None:
+    """Draw observed and forecast tracks: a panel for each named storm, and one for radar."""
+    import stormdesk
+    from stormdesk_app.cli.terminal import open_data, progress_bar
+
+    trained = [stormdesk.load_model(path) for path in models or ()]
+    engines = stormdesk.Engines(
+        methods or (), trained, device, stormdesk.Settings(threshold, min_area)
+    )
+    data = open_data(paths, demo)
+    with progress_bar("Drawing") as progress:
+        stormdesk.plot(data, out, storms or (), time, engines=engines, progress=progress)
+    print(f"Wrote {out}")

@@ -1,0 +1,130 @@
+"""A pane's text and furniture: labels, legend, scale bar, graticule labels and colour bar."""
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QFont, QFontMetricsF, QImage, QPainter, QPaintEvent
+from PySide6.QtWidgets import QWidget
+
+from stormdesk.model.basics import Array
+from stormdesk.scene.backdrop import Backdrop
+from stormdesk.scene.layout import Box, Screen, legend_box, place_labels, scale_bar
+from stormdesk.scene.look import Theme
+from stormdesk.scene.parts import ColourScale, Scene, Style
+from stormdesk_app.window.strokes import draw
+
+FONT_PIXELS = 11
+ROW = 15
+SWATCH = 26
+PADDING = 6
+
+
+def small_font(bold: bool = False) -> QFont:
+    font = QFont()
+    font.setPixelSize(FONT_PIXELS)
+    font.setBold(bold)
+    return font
+
+
+def measure(text: str, bold: bool = False) -> tuple[float, float]:
+    return QFontMetricsF(small_font(bold)).horizontalAdvance(text) + 4, ROW - 1
+
+
+class Annotations:
+    def __init__(self, painter: QPainter, screen: Screen, theme: Theme) -> None:
+        self.painter, self.screen, self.theme = painter, screen, theme
+
+    def draw(self, scene: Scene, ground: Backdrop | None) -> None:
+        busy = self.screen.busy_points(scene)
+        reserved = [*self._legend(scene, busy), *self._scale_bar(scene.crs)]
+        reserved += self._edge_labels(ground) if ground else []
+        groups = [*scene.labels, ground.towns] if ground else scene.labels
+        for placed in place_labels(groups, self.screen, measure, busy, reserved):
+            group = placed.group
+            self._text(placed.box, placed.text, group.colour, group.bold)
+            if group.dotted:
+                draw(self.painter, np.array([placed.point]), Style(group.colour, 0, (), "o", 3))
+
+    def _text(self, box: Box, text: str, colour: str, bold: bool = False) -> None:
+        rectangle = _rectangle(box)
+        self.painter.setFont(small_font(bold))
+        self.painter.setPen(QColor(self.theme.paper))
+        for dx, dy in ((-1, 0), (1, 0), (0, -1), (0, 1)):
+            self.painter.drawText(rectangle.translated(dx, dy), Qt.AlignmentFlag.AlignCenter, text)
+        self.painter.setPen(QColor(colour))
+        self.painter.drawText(rectangle, Qt.AlignmentFlag.AlignCenter, text)
+
+    def _legend(self, scene: Scene, busy: Array) -> list[Box]:
+        if not scene.legend:
+            return []
+        indents = [SWATCH + PADDING if style else 0 for _, style in scene.legend]
+        width = max(
+            measure(text)[0] + i for (text, _), i in zip(scene.legend, indents, strict=True)
+        )
+        box = legend_box(self.screen, width + 2 * PADDING, ROW * len(indents) + PADDING, busy)
+        paper = QColor(self.theme.paper)
+        paper.setAlphaF(0.85)
+        self.painter.setPen(Qt.PenStyle.NoPen)
+        self.painter.setBrush(paper)
+        self.painter.drawRoundedRect(_rectangle(box), 4, 4)
+        self.painter.setFont(small_font())
+        for row, (text, style) in enumerate(scene.legend):
+            left, middle = box[0] + PADDING, box[1] + PADDING / 2 + ROW * (row + 0.5)
+            if style:
+                draw(self.painter, np.array([(left + 2, middle), (left + SWATCH, middle)]), style)
+            self.painter.setPen(QColor(self.theme.ink if style else self.theme.muted))
+            self.painter.drawText(QPointF(left + indents[row], middle + 4), text)
+        return [box]
+
+    def _scale_bar(self, crs: str) -> list[Box]:
+        if not (bar := scale_bar(crs, self.screen)):
+            return []
+        text, (left, top, right, bottom) = bar
+        ends = np.array([(left, bottom), (right, bottom)])
+        draw(self.painter, ends, Style(self.theme.ink, 2, casing=self.theme.paper))
+        self._text((left - 20, top, right + 20, bottom), text, self.theme.ink)
+        return [bar[1]]
+
+    def _edge_labels(self, ground: Backdrop) -> list[Box]:
+        screen = self.screen
+        meridians, parallels = ground.edge_labels(screen.view)
+        boxes = {}
+        for text, x in meridians.items():
+            centre, half = screen.pixels(np.array([x, 0]))[0], measure(text)[0] / 2
+            if half < centre < screen.width - half:
+                boxes[text] = (centre - half, screen.height - ROW, centre + half, screen.height)
+        for text, y in parallels.items():
+            centre = screen.pixels(np.array([0, y]))[1]
+            if ROW / 2 < centre < screen.height - 1.5 * ROW:
+                boxes[f"{text} "] = (1, centre - ROW / 2, measure(text)[0] + 5, centre + ROW / 2)
+        for text, box in boxes.items():
+            self._text(box, text, self.theme.muted)
+        return list(boxes.values())
+
+
+class ColourBar(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.scale: ColourScale | None = None
+        self.setFixedHeight(26)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if not (scale := self.scale):
+            return
+        with QPainter(self) as painter:
+            painter.setFont(small_font())
+            left = min(measure(scale.title)[0] + PADDING, self.width() / 2)
+            painter.drawText(QRectF(0, 0, left, ROW), scale.title)
+            bar = QRectF(left, 3, self.width() - left - 14, 9)
+            shades = scale.rgba[1:-1].tobytes()
+            painter.drawImage(
+                bar, QImage(shades, len(shades) // 4, 1, QImage.Format.Format_RGBA8888)
+            )
+            for tick in scale.ticks:
+                x = bar.left() + bar.width() * (tick - scale.low) / (scale.high - scale.low)
+                painter.drawText(
+                    QRectF(x - 40, 12, 80, ROW), Qt.AlignmentFlag.AlignHCenter, f"{tick:g}"
+                )
+
+
+def _rectangle(box: Box) -> QRectF:
+    return QRectF(QPointF(*box[:2]), QPointF(*box[2:]))

@@ -1,0 +1,107 @@
+"""Holds the case, tells the widgets when it changes, and starts the work that it needs."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import datetime
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+from PySide6.QtCore import QObject, Signal
+
+import stormdesk
+from stormdesk.formats.load import Reading, combine, read_files
+from stormdesk.model.basics import Progress
+from stormdesk.model.data import Data
+from stormdesk.model.radar import Radar
+from stormdesk.model.track import Run, Track
+from stormdesk.review.case import Case, Pane
+from stormdesk.review.engines import Engines
+from stormdesk.scene.look import DARK, LIGHT, Theme
+from stormdesk.scene.panes import scene_of
+from stormdesk_app.window.jobs import Jobs
+
+ENGINE_JOBS = {Pane.MAP: "Forecasting", Pane.RADAR: "Tracking cells"}
+
+
+class Desk(QObject):
+    changed = Signal()
+    warned = Signal(str)
+    exported = Signal(str)
+
+    def __init__(self, parent: QObject, engines: Engines) -> None:
+        super().__init__(parent)
+        self.case = Case()
+        self.theme = DARK
+        self.jobs = Jobs(self)
+        self._engines = engines
+        self._readings: Sequence[Reading] = ()
+
+    def show(self, case: Case) -> None:
+        old, self.case = self.case, case
+        for pane in Pane:
+            if case.subject(pane) is not old.subject(pane) or case.data is not old.data:
+                self.run_engine(pane)
+        self.changed.emit()
+
+    def set_theme(self, theme: Theme) -> None:
+        self.theme = theme
+        self.changed.emit()
+
+    def run_engine(self, pane: Pane) -> None:
+        title, subject = ENGINE_JOBS[pane], self.case.subject(pane)
+        self.jobs.cancel(title)
+        if subject and not self.case.run(pane):
+            work = partial(self._engines.run, subject, self.case.data)
+            self.jobs.submit(title, work, partial(self._take_run, subject), title)
+
+    def open(
+        self, paths: Sequence[Path], storms: Sequence[str] = (), time: datetime | None = None
+    ) -> None:
+        """Add files to those that are open, or with none show the demo in place of them all."""
+        earlier, old = self._readings, self.case
+
+        def work(progress: Progress) -> tuple[Sequence[Reading], Data, Case]:
+            new = read_files(paths, progress)
+            added = combine(new).or_refusal() if paths else stormdesk.demo()
+            readings = list({r.name: r for r in [*earlier, *new]}.values()) if paths else []
+            data = combine(readings) if paths else added
+            if storms:
+                data.find_storms(storms)
+            case = Case.of(data, storms[0] if storms else "")
+            if earlier and paths:
+                case = case.resuming(old, added)
+            return readings, added, case.visiting(np.datetime64(time, "s")) if time else case
+
+        self.jobs.submit("open", work, self._take_files, "Reading")
+
+    def close_files(self) -> None:
+        self.jobs.cancel("open")
+        self._readings = ()
+        self.show(Case())
+
+    def export(self, path: Path) -> None:
+        """Save the active pane as a figure."""
+        case = self.case
+
+        def work(progress: Progress) -> str:
+            from stormdesk.figures.sheet import save_figure
+
+            subject, whole = case.subject(case.active), case
+            if subject and not case.run(case.active):
+                whole = case.with_run(subject, self._engines.run(subject, case.data, progress))
+            save_figure([scene_of(whole, case.active, LIGHT)], path)
+            return str(path)
+
+        self.jobs.submit(f"export to {path}", work, self.exported.emit, "Exporting")
+
+    def _take_files(self, result: tuple[Sequence[Reading], Data, Case]) -> None:
+        self._readings, added, case = result
+        self.show(replace(case, hidden=self.case.hidden))
+        if added.problems:
+            self.warned.emit("\n".join(added.problems))
+
+    def _take_run(self, subject: Track | Radar, run: Run) -> None:
+        self.show(self.case.with_run(subject, run))
+        if run.notes:
+            self.warned.emit("\n".join(run.notes))

@@ -1,0 +1,31 @@
+"""Stormdesk's Python API. docs/python.md describes it.
+
+Each name is imported at its first use, so that importing the package costs nothing.
+"""
+
+from importlib import import_module
+from typing import Any
+
+_MODULES = {
+    "Engines": "review.engines",
+    "InputError": "model.errors",
+    "Settings": "cells.identify",
+    "demo": "simulate.demo",
+    "forecast": "typhoon.engine",
+    "load": "formats.load",
+    "load_model": "typhoon.trained",
+    "nowcast": "cells.engine",
+    "plot": "figures.plot",
+    "read_run": "formats.results",
+    "score": "verify.scores",
+    "train_cliper": "typhoon.training",
+    "train_convlstm": "typhoon.training",
+    "write_run": "formats.results",
+}
+__all__ = list(_MODULES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULES:
+        raise AttributeError(f"module 'stormdesk' has no attribute {name!r}")
+    return getattr(import_module(f"stormdesk.{_MODULES[name]}"), name)

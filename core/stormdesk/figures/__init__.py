@@ -1,0 +1,1 @@
+"""Matplotlib output, with no display needed."""

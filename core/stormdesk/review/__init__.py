@@ -1,0 +1,1 @@
+"""The case under review: its data, results, clocks and selection."""

@@ -1,0 +1,1 @@
+"""What to draw, projected and styled, for the panes and the figures alike."""

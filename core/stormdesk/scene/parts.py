@@ -1,0 +1,116 @@
+"""What a scene is made of. Places are map km; widths and sizes are screen pixels."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from stormdesk.geo.projection import Extent, project
+from stormdesk.model.basics import Array
+
+NOTHING = np.empty((0, 2))
+SHADES = 254  # colour codes 1 to 254
+BLANK, VEILED = 0, 255
+
+
+@dataclass(frozen=True)
+class Style:
+    colour: str
+    width: float = 1.0  # 0 draws no line
+    dash: tuple[float, ...] = ()  # on and off, in widths
+    marker: str = ""  # o, s, d or ^
+    marker_size: float = 5.0
+    opacity: float = 1.0
+    casing: str = ""  # a rim of this colour keeps a line readable over an image
+
+
+@dataclass(frozen=True, eq=False)
+class Layer:
+    """Lines through (n, 2) points, parted by rows of NaN."""
+
+    xy: Array
+    style: Style
+
+
+@dataclass(frozen=True, eq=False)
+class Labels:
+    """Texts beside points, the most important first. At most `limit` of those in view show."""
+
+    xy: Array
+    texts: Sequence[str]
+    colour: str
+    limit: int = 100
+    bold: bool = False
+    dotted: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class ColourScale:
+    name: str
+    units: str
+    low: float
+    high: float
+    ticks: Sequence[float]
+    rgba: Array  # (256, 4) bytes, by colour code
+
+    @property
+    def title(self) -> str:
+        return f"{self.name} ({self.units})" if self.units else self.name
+
+
+@dataclass(frozen=True, eq=False)
+class Raster:
+    """An image whose row 0 is at the bottom."""
+
+    values: Array
+    codes: Array
+    extent: Extent
+    scale: ColourScale
+
+    def beyond(self, view: Extent) -> tuple[list[Array], Array]:
+        """Rings around the image, and the RGBA bytes of no coverage to fill them with."""
+        rings = [self.extent.joined(view).corners(), self.extent.corners()[::-1]]
+        return rings, self.scale.rgba[VEILED]
+
+    def text_at(self, x: float, y: float) -> str:
+        rows, columns = self.values.shape
+        row = int((y - self.extent.bottom) / self.extent.height * rows // 1)
+        column = int((x - self.extent.left) / self.extent.width * columns // 1)
+        if not (0 <= row < rows and 0 <= column < columns) or np.isnan(self.values[row, column]):
+            return "no coverage"
+        value = self.values[row, column]
+        digits = 3 if abs(value) < 100 else 5
+        return "no echo" if np.isinf(value) else f"{value:.{digits}g} {self.scale.units}"
+
+
+@dataclass(frozen=True, eq=False)
+class Scene:
+    """One pane at one time. `home` is the view that shows its subject whole."""
+
+    crs: str
+    home: Extent
+    title: str
+    subtitle: str
+    simulated: bool
+    sources: Sequence[str]
+    raster: Raster | None = None
+    layers: Sequence[Layer] = ()
+    labels: Sequence[Labels] = ()
+    legend: Sequence[tuple[str, Style | None]] = ()
+    notes: Sequence[str] = ()
+    targets: dict[str, Array] = field(default_factory=dict)  # what a click picks, by track id
+
+
+def joined(lines: Sequence[Array]) -> Array:
+    gap = np.full((1, 2), np.nan)
+    return np.concatenate([part for line in lines for part in (line, gap)] or [NOTHING])
+
+
+def lon_lat(table: Array) -> Array:
+    return np.column_stack([table["lon"], table["lat"]])
+
+
+def drawn(crs: str, lines: Sequence[Array], style: Style) -> Layer:
+    """A layer from lines of (lon, lat) rows."""
+    lon, lat = joined(lines).T
+    return Layer(project(crs, lat, lon), style)
