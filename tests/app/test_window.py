@@ -1,0 +1,189 @@
+import threading
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from PySide6.QtCore import QPoint, Qt, QTimer
+from PySide6.QtGui import QImage
+from PySide6.QtWidgets import QApplication, QLineEdit
+
+from builders import CMA, netcdf, radar, radar_dataset, scan, write
+from stormdesk.model.data import Data
+from stormdesk.model.radar import StoredScan
+from stormdesk.review.case import Case, Pane
+from stormdesk.typhoon import network
+
+LEFT = Qt.MouseButton.LeftButton
+CONTROL = Qt.KeyboardModifier.ControlModifier
+
+
+@pytest.fixture
+def files(tmp_path):
+    scans = [scan(600_000 + minute, (minute - 20, 10, 5)) for minute in range(0, 50, 5)]
+    return [write(tmp_path / "t.txt", CMA), netcdf(tmp_path / "r.nc", radar_dataset(*scans))]
+
+
+@pytest.fixture
+def opened(window, settle, files):
+    window.desk.open(files, ["chanthu"])
+    settle()
+    return window
+
+
+def click(qtbot, canvas, xy):
+    x, y = canvas.frame.pixels(np.asarray(xy))
+    qtbot.mouseClick(canvas.viewport(), LEFT, pos=QPoint(round(x), round(y)))
+
+
+def test_the_demo_runs_the_network_off_the_window_thread(window, settle, monkeypatch):
+    threads, predict = [], network.predict
+    monkeypatch.setattr(
+        network, "predict", lambda *a: threads.append(threading.current_thread()) or predict(*a)
+    )
+    window.desk.open([])
+    settle()
+    assert threads
+    assert threading.main_thread() not in threads
+    assert all(pane.badge.isVisible() for pane in window.panes.values())
+    assert window.inspector.errors.source.headings == ["Lead", "convlstm", "cliper", "persistence"]
+    assert window.status.device.text().startswith(("Device: CPU", "Device: CUDA"))
+    assert window.banner.isHidden()
+    assert window.minimumSizeHint().width() <= 1366
+
+
+def test_keys_step_the_active_pane_and_leave_the_other(qtbot, opened, settle):
+    def shown():
+        settle()
+        return [opened.panes[pane].subtitle.text()[-9:-4] for pane in Pane]
+
+    assert shown() == ["06:00", "16:25"]
+    qtbot.keyClick(opened, Qt.Key.Key_Right)
+    assert shown() == ["12:00", "16:25"]
+    qtbot.keyClick(opened, Qt.Key.Key_R)
+    qtbot.keyClick(opened, Qt.Key.Key_Left)
+    assert shown() == ["12:00", "16:20"]
+    qtbot.keyClick(opened, Qt.Key.Key_Right, CONTROL)
+    assert shown() == ["12:00", "16:45"]
+    qtbot.mouseClick(opened.timeline, LEFT, pos=QPoint(5, 14))
+    assert shown() == ["12:00", "16:00"]
+
+
+def test_no_text_box_takes_the_keys_at_the_start(opened):
+    assert not isinstance(QApplication.focusWidget(), QLineEdit)
+
+
+def test_space_plays_in_a_loop_and_pauses(qtbot, opened):
+    qtbot.keyClick(opened, Qt.Key.Key_Space)
+    qtbot.waitUntil(lambda: opened.desk.case.index(Pane.MAP) == 0)
+    qtbot.keyClick(opened, Qt.Key.Key_Space)
+    assert not opened.player.isActive()
+
+
+def test_zoom_and_pan_survive_a_step(qtbot, opened, settle):
+    canvas = opened.canvas
+    home = canvas.frame.view
+    qtbot.keyClick(opened, Qt.Key.Key_Equal)
+    qtbot.mousePress(canvas.viewport(), LEFT, pos=QPoint(200, 200))
+    for x in (180, 150, 100):
+        qtbot.wait(30)
+        qtbot.mouseMove(canvas.viewport(), QPoint(x, 200))
+    qtbot.mouseRelease(canvas.viewport(), LEFT, pos=QPoint(100, 200))
+    qtbot.keyClick(opened, Qt.Key.Key_Left)
+    settle()
+    assert canvas.frame.view.width == pytest.approx(home.width / 1.4, rel=0.01)
+    assert canvas.frame.view.centre[0] > home.centre[0] + 0.1 * home.width
+    assert canvas.ground.serves(canvas.shown.crs, canvas.frame.view)
+
+
+def test_a_click_picks_a_cell_and_the_list_follows(qtbot, opened, settle):
+    click(qtbot, opened.panes[Pane.RADAR].canvas, (5, 10))
+    settle()
+    assert opened.inspector.title.text() == "Cell C1"
+    assert "16.6 m/s towards 90°" in opened.inspector.values.text()
+    assert opened.browser.cells.selectionModel().hasSelection()
+    click(qtbot, opened.canvas, (-30, -30))
+    assert opened.inspector.title.text() == "No cell selected"
+
+
+def test_a_storm_is_picked_by_search(qtbot, opened, settle):
+    qtbot.keyClicks(opened.browser.search, "0901-17")
+    assert opened.desk.case.storm.name == "CHANTHU"
+    qtbot.keyClick(opened.browser.search, Qt.Key.Key_Return)
+    settle()
+    assert opened.panes[Pane.MAP].title.text() == "CMA-20210901-17"
+    assert opened.desk.case.forecasts(Pane.MAP)
+
+
+def test_a_bad_file_is_named_and_the_window_keeps_its_case(opened, settle, tmp_path):
+    before = opened.desk.case
+    opened.desk.open([write(tmp_path / "notes.txt", "<b>hello</b>")])
+    settle()
+    assert opened.desk.case is before
+    assert opened.banner.isVisible()
+    assert "notes.txt: not a track" in opened.banner.text.toPlainText()
+
+
+def test_opening_more_files_keeps_the_storm_and_its_time(qtbot, window, settle, files):
+    window.desk.open(files[:1], ["CMA-20210901-17"])
+    settle()
+    assert window.panes[Pane.RADAR].isHidden()
+    qtbot.keyClick(window, Qt.Key.Key_Left)
+    window.desk.open(files[1:])
+    settle()
+    case = window.desk.case
+    assert (case.storm.id, case.index(Pane.MAP), case.active) == ("CMA-20210901-17", 0, Pane.RADAR)
+
+
+def test_a_jump_to_b_while_a_is_loading_shows_b(window, settle):
+    scans, release = (
+        [scan(0, (0, 0, 4)), scan(5, (2, 0, 4)), scan(10, (4, 0, 4))],
+        threading.Event(),
+    )
+    slow = StoredScan(scans[0].time, lambda: release.wait(20) and scans[0])
+    fast = radar(*scans)
+    window.desk.show(Case.of(Data(radars=[replace(fast, scans=[slow, *fast.scans[1:]])])))
+    for each in (scans[0], scans[2]):
+        window.desk.show(window.desk.case.at(each.time))
+    release.set()
+    settle()
+    shown = window.canvas.shown
+    assert shown.raster.values is scans[2].dbz
+    assert shown.targets["C1"][:, 0].mean() == pytest.approx(4, abs=0.3)
+
+
+def test_cancelled_work_is_dropped_and_can_be_resumed(qtbot, window, settle, demo):
+    window.desk.show(Case.of(replace(demo, storms=[])))
+    qtbot.mouseClick(window.status.cancel, LEFT)
+    settle()
+    assert not window.desk.case.runs
+    qtbot.keyClick(window, Qt.Key.Key_F5)
+    settle()
+    assert window.desk.case.cells()
+
+
+def test_export_through_the_dialog(qtbot, opened, settle, tmp_path):
+    def answer():
+        dialog = QApplication.activeModalWidget()
+        dialog.findChild(QLineEdit).setText(str(tmp_path / "plot"))
+        dialog.accept()
+
+    QTimer.singleShot(200, answer)
+    qtbot.keyClick(opened, Qt.Key.Key_E, CONTROL)
+    settle()
+    assert QImage(str(tmp_path / "plot.png")).width() > 2000
+
+
+def test_meranti_and_the_swiss_day(qtbot, window, settle, real):
+    paths = [
+        "typhoon/tracks/cma/CH2016BST.txt",
+        "typhoon/era5_2016",
+        "radar/days/switzerland_20160711.nc",
+    ]
+    window.desk.open([real / path for path in paths], ["meranti"])
+    settle()
+    assert window.canvas.shown.raster
+    assert all(row[1] for row in window.inspector.errors.source.rows)
+    assert "convlstm: trained on this storm" in window.panes[Pane.MAP].notes.text()
+    assert len(window.panes[Pane.RADAR].canvas.shown.targets) > 30
+    click(qtbot, window.canvas, window.canvas.shown.targets["CMA-201616"][-1])
+    assert window.desk.case.storm.name == "MALAKAS"

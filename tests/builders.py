@@ -1,0 +1,124 @@
+"""Small inputs with known answers."""
+
+import h5py
+import numpy as np
+import pyproj
+import xarray as xr
+
+from stormdesk.geo.projection import centred_on
+from stormdesk.model.basics import HOUR, MINUTE
+from stormdesk.model.radar import NO_ECHO, Grid, Radar, Scan, StoredScan
+from stormdesk.model.track import STORM_FIX, Track
+
+T0 = np.datetime64("2021-09-01T00:00:00")
+GRID = Grid(centred_on(47, 8), -50, -50, 1, 1, (101, 101))
+
+CMA = """\
+66666 0000    3 0016 2114 0 6 Chanthu                            20220410
+2021090100 1 150 1400 1002      13
+2021090106 2 155 1390  998      18
+2021090112 2 160 1380  990       0
+66666 0000    2 0017 0000 0 6 (nameless)                         20220410
+2021090100 1 100 1795 1004      13
+2021090106 1 105 1815 1004      13
+"""
+
+
+def storm(lat, lon, hours=None, name="TEST"):
+    lat, lon = np.broadcast_arrays(lat, lon)
+    fixes = np.full(lat.size, np.nan, [(name, "f8") for name in STORM_FIX.names]).astype(STORM_FIX)
+    fixes["time"] = T0 + np.array(hours or range(0, 6 * lat.size, 6)) * HOUR
+    fixes["lat"], fixes["lon"] = lat, lon
+    return Track(name, name, "test", fixes)
+
+
+def scan(minute, *discs, grid=GRID):
+    """Each disc is (x_km, y_km, radius_km), at 45 dBZ."""
+    x, y = grid.xy_km(*np.indices(grid.shape))
+    dbz = np.full(grid.shape, NO_ECHO, np.float32)
+    for x0, y0, radius in discs:
+        dbz[np.hypot(x - x0, y - y0) <= radius] = 45
+    return Scan(T0 + minute * MINUTE, grid, dbz)
+
+
+def radar(*scans):
+    return Radar("", "test", scans[0].grid, [StoredScan(s.time, lambda s=s: s) for s in scans])
+
+
+def write(path, text):
+    path.write_text(text, "utf-8", newline="")
+    return path
+
+
+def fields_dataset(fields, steps):
+    """Simulated fields, laid out as the Climate Data Store delivers ERA5."""
+    times = fields.times("u10")[steps]
+    grid = fields.current("u10", times[0])[0].read()
+
+    def stack(name):
+        return np.stack([fields.current(name, time)[0].read().values for time in times])
+
+    dims = ("valid_time", "latitude", "longitude")
+    return xr.Dataset(
+        {
+            "u10": (dims, stack("u10"), {"units": "m s**-1"}),
+            "v10": (dims, stack("v10"), {"units": "m s**-1"}),
+            "z": (
+                (dims[0], "pressure_level", *dims[1:]),
+                stack("z_500hPa")[:, None],
+                {"units": "m**2 s**-2"},
+            ),
+        },
+        {
+            "valid_time": times,
+            "pressure_level": ("pressure_level", [500.0], {"units": "hPa"}),
+            "latitude": grid.lat,
+            "longitude": grid.lon,
+        },
+    )
+
+
+def radar_dataset(*scans, **attributes):
+    grid = scans[0].grid
+    x, y = grid.xy_km(np.arange(grid.shape[0]), np.arange(grid.shape[1]))
+    dbz = np.stack([each.dbz.clip(min=-32) for each in scans])
+    return xr.Dataset(
+        {
+            "DBZH": (("time", "y", "x"), dbz, {"units": "dBZ", "grid_mapping": "crs"}),
+            "crs": ((), 0, pyproj.CRS(grid.crs).to_cf()),
+        },
+        {
+            "time": [each.time for each in scans],
+            "x": ("x", x * 1000.0, {"units": "m"}),
+            "y": ("y", y * 1000.0, {"units": "m"}),
+        },
+        attributes,
+    )
+
+
+def netcdf(path, dataset, **options):
+    dataset.to_netcdf(path, **{"engine": "h5netcdf", **options})
+    return path
+
+
+def odim_attributes(group, **sections):
+    for section, attributes in sections.items():
+        for name, value in attributes.items():
+            stored = np.bytes_(value) if isinstance(value, str) else value
+            group.require_group(section).attrs[name] = stored
+
+
+def odim_composite(path, raw, **what):
+    """2 km pixels, with the lower left corner at 50N 10E."""
+    with h5py.File(path, "w") as root:
+        odim_attributes(
+            root,
+            what={"object": "COMP", "date": "20210901", "time": "120000", "source": "ORG:1"},
+            where={
+                "projdef": "+proj=laea +lat_0=50 +lon_0=10 +ellps=WGS84",
+                **{"LL_lat": 50.0, "LL_lon": 10.0, "xscale": 2000.0, "yscale": 2000.0},
+            },
+        )
+        root["dataset1/data1/data"] = raw
+        odim_attributes(root["dataset1/data1"], what=what)
+    return path
