@@ -9,6 +9,7 @@ from typing import Any
 _MODULES = {
     "Engines": "review.engines",
     "InputError": "model.errors",
+    "ReadOptions": "formats.options",
     "Settings": "cells.identify",
     "demo": "simulate.demo",
     "forecast": "typhoon.engine",

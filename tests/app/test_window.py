@@ -11,6 +11,7 @@ from builders import CMA, netcdf, radar, radar_dataset, scan, write
 from stormdesk.model.data import Data
 from stormdesk.model.radar import StoredScan
 from stormdesk.review.case import Case, Pane
+from stormdesk.review.opening import Request
 from stormdesk.typhoon import network
 
 LEFT = Qt.MouseButton.LeftButton
@@ -25,7 +26,7 @@ def files(tmp_path):
 
 @pytest.fixture
 def opened(window, settle, files):
-    window.desk.open(files, ["chanthu"])
+    window.desk.open(Request(files, ["chanthu"]))
     settle()
     return window
 
@@ -40,7 +41,7 @@ def test_the_demo_runs_the_network_off_the_window_thread(window, settle, monkeyp
     monkeypatch.setattr(
         network, "predict", lambda *a: threads.append(threading.current_thread()) or predict(*a)
     )
-    window.desk.open([])
+    window.desk.open(Request([]))
     settle()
     assert threads
     assert threading.main_thread() not in threads
@@ -116,7 +117,7 @@ def test_a_storm_is_picked_by_search(qtbot, opened, settle):
 
 def test_a_bad_file_is_named_and_the_window_keeps_its_case(opened, settle, tmp_path):
     before = opened.desk.case
-    opened.desk.open([write(tmp_path / "notes.txt", "<b>hello</b>")])
+    opened.desk.open(Request([write(tmp_path / "notes.txt", "<b>hello</b>")]))
     settle()
     assert opened.desk.case is before
     assert opened.banner.isVisible()
@@ -124,11 +125,11 @@ def test_a_bad_file_is_named_and_the_window_keeps_its_case(opened, settle, tmp_p
 
 
 def test_opening_more_files_keeps_the_storm_and_its_time(qtbot, window, settle, files):
-    window.desk.open(files[:1], ["CMA-20210901-17"])
+    window.desk.open(Request(files[:1], ["CMA-20210901-17"]))
     settle()
     assert window.panes[Pane.RADAR].isHidden()
     qtbot.keyClick(window, Qt.Key.Key_Left)
-    window.desk.open(files[1:])
+    window.desk.open(Request(files[1:]))
     settle()
     case = window.desk.case
     assert (case.storm.id, case.index(Pane.MAP), case.active) == ("CMA-20210901-17", 0, Pane.RADAR)
@@ -179,7 +180,7 @@ def test_meranti_and_the_swiss_day(qtbot, window, settle, real):
         "typhoon/era5_2016",
         "radar/days/switzerland_20160711.nc",
     ]
-    window.desk.open([real / path for path in paths], ["meranti"])
+    window.desk.open(Request([real / path for path in paths], ["meranti"]))
     settle()
     assert window.canvas.shown.raster
     assert all(row[1] for row in window.inspector.errors.source.rows)

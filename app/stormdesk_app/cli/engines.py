@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
+from stormdesk.formats.options import ReadOptions
 from stormdesk.model.errors import InputError
 from stormdesk_app.cli.options import (
     Demo,
@@ -17,6 +18,7 @@ from stormdesk_app.cli.options import (
     Paths,
     Storms,
     Threshold,
+    reads_files,
 )
 
 if TYPE_CHECKING:
@@ -27,6 +29,7 @@ RadarNumber = Annotated[
 ]
 
 
+@reads_files
 def forecast(
     out: OutFolder,
     paths: Paths = None,
@@ -35,15 +38,18 @@ def forecast(
     models: Models = None,
     device: Device = "auto",
     demo: Demo = False,
+    *,
+    reading: ReadOptions,
 ) -> None:
     """Forecast typhoon tracks from every fix.
 
     The methods are convlstm, cliper and persistence; all run by default.
     """
     import stormdesk
+    from stormdesk.formats.results import FILE_NAMES
     from stormdesk_app.cli.terminal import open_data, progress_bar
 
-    data = open_data(paths, demo)
+    data = open_data(paths, demo, reading, [out / name for name in FILE_NAMES])
     with progress_bar("Forecasting") as progress:
         run = stormdesk.forecast(
             data.find_storms(storms or ()),
@@ -59,6 +65,7 @@ def forecast(
         print(f"{len(fallbacks):,} fell back on cliper, the first {fallbacks[0]}")
 
 
+@reads_files
 def nowcast(
     out: OutFolder,
     paths: Paths = None,
@@ -67,20 +74,27 @@ def nowcast(
     min_area: MinArea = 10.0,
     radar: RadarNumber = None,
     demo: Demo = False,
+    *,
+    reading: ReadOptions,
 ) -> None:
     """Identify, track and nowcast storm cells from every radar scan.
 
     The methods are titan, the default, and stationary.
     """
     import stormdesk
+    from stormdesk.formats.results import FILE_NAMES
     from stormdesk_app.cli.terminal import open_data, progress_bar
 
     settings = stormdesk.Settings(threshold, min_area)
-    radars = dict(enumerate(open_data(paths, demo).radars, start=1))
+    radars = dict(
+        enumerate(
+            open_data(paths, demo, reading, [out / name for name in FILE_NAMES]).radars, start=1
+        )
+    )
     if not radars:
         raise InputError("these files hold no radar scan")
     if radar not in radars and (radar is not None or len(radars) > 1):
-        choices = "; ".join(f"--radar {n} for {each.title}" for n, each in radars.items())
+        choices = "; ".join(f"--radar {n} for {each.description}" for n, each in radars.items())
         raise InputError(f"choose one radar: {choices}")
     with progress_bar("Tracking") as progress:
         run = stormdesk.nowcast(

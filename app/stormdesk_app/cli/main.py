@@ -4,6 +4,7 @@ import sys
 
 import typer
 
+from stormdesk.formats.options import OPTIONS
 from stormdesk.model.errors import InputError
 from stormdesk_app.cli import engines, info, train, verify, views
 
@@ -26,7 +27,7 @@ app.command()(train.train)
 def demo(context: typer.Context) -> None:
     """Typhoon track forecasts and storm cell nowcasts. With no command, opens the demo."""
     if context.invoked_subcommand is None:
-        views.open_window()
+        views.open_window(**dict.fromkeys(OPTIONS))
 
 
 def main() -> None:

@@ -1,10 +1,15 @@
 """The arguments and options that commands share."""
 
+from collections.abc import Callable
 from datetime import UTC, datetime
+from functools import wraps
+from inspect import Parameter, Signature, signature
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, BadParameter, Option
+
+from stormdesk.formats.options import OPTIONS, ReadOptions, flag, parse_answer
 
 
 def _utc(text: str) -> datetime:
@@ -16,7 +21,7 @@ def _utc(text: str) -> datetime:
 
 
 Paths = Annotated[
-    list[Path] | None, Argument(metavar="PATH...", help="Files and folders, in any mix.")
+    list[Path] | None, Argument(metavar="PATH...", help="Files, folders and archives, in any mix.")
 ]
 Demo = Annotated[bool, Option("--demo", help="Use the simulated demo case in place of files.")]
 Storms = Annotated[
@@ -39,3 +44,29 @@ When = Annotated[
 Threshold = Annotated[float, Option("--threshold", metavar="DBZ", help="A cell's weakest echo.")]
 MinArea = Annotated[float, Option("--min-area", metavar="KM2", help="A cell's least area.")]
 OutFolder = Annotated[Path, Option("--out", metavar="DIR", help="The folder to write to.")]
+
+
+def reads_files(command: Callable[..., None]) -> Callable[..., None]:
+    """Give a command an option for each thing that files can leave out, gathered as `reading`."""
+
+    @wraps(command)
+    def gathered(**arguments: Any) -> None:
+        typed = {name: arguments.pop(name) for name in OPTIONS}
+        answers = {name: parse_answer(name, text) for name, text in typed.items() if text}
+        command(**arguments, reading=ReadOptions(**answers))
+
+    own = [p for p in signature(command).parameters.values() if p.name != "reading"]
+    added = [
+        Parameter(
+            name,
+            Parameter.KEYWORD_ONLY,
+            default=None,
+            annotation=Annotated[
+                str | None, Option(flag(name), metavar=option.form, help=option.help)
+            ],
+        )
+        for name, option in OPTIONS.items()
+    ]
+    gathered.__signature__ = Signature([*own, *added])  # type: ignore[attr-defined]
+    gathered.__annotations__ = {p.name: p.annotation for p in [*own, *added]}
+    return gathered

@@ -9,6 +9,7 @@ import rich.progress
 from rich.console import Console
 
 from stormdesk.formats.load import load
+from stormdesk.formats.options import ReadOptions
 from stormdesk.model.basics import Progress
 from stormdesk.model.data import Data
 from stormdesk.model.errors import InputError
@@ -30,7 +31,9 @@ def warn(lines: Iterable[str]) -> None:
         print(f"warning: {line}", file=sys.stderr)
 
 
-def open_data(paths: Sequence[Path] | None, demo: bool = False) -> Data:
+def open_data(
+    paths: Sequence[Path] | None, demo: bool, reading: ReadOptions, outputs: Sequence[Path]
+) -> Data:
     if bool(paths) == demo:
         raise InputError("name the files to read, or else pass --demo")
     if not paths:
@@ -38,6 +41,8 @@ def open_data(paths: Sequence[Path] | None, demo: bool = False) -> Data:
 
         return simulated.demo()
     with progress_bar("Reading") as progress:
-        data = load(paths, progress)
+        data = load(paths, reading, progress=progress)
+    for output in outputs:
+        data.protect(output)
     warn(data.problems)
     return data

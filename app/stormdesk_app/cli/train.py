@@ -6,8 +6,9 @@ from typing import Annotated
 
 from typer import BadParameter, Option
 
+from stormdesk.formats.options import ReadOptions
 from stormdesk.model.choices import chosen
-from stormdesk_app.cli.options import Demo, Device, Paths, Storms
+from stormdesk_app.cli.options import Demo, Device, Paths, Storms, reads_files
 
 
 def _years(text: str) -> range:
@@ -16,6 +17,7 @@ def _years(text: str) -> range:
     return range(int(match[1]), int(match[2] or match[1]) + 1)
 
 
+@reads_files
 def train(
     out: Annotated[Path, Option("--out", metavar="FILE", help="The .safetensors file to write.")],
     paths: Paths = None,
@@ -32,13 +34,15 @@ def train(
     seed: int = 0,
     device: Device = "auto",
     demo: Demo = False,
+    *,
+    reading: ReadOptions,
 ) -> None:
     """Train a typhoon model on tracks and fields. Other commands take it with --model."""
     from stormdesk.typhoon.training import apart_from, train_cliper, train_convlstm
     from stormdesk_app.cli.terminal import open_data, progress_bar
 
     [method] = chosen("trainable method", [method], ["convlstm", "cliper"])
-    data = open_data(paths, demo)
+    data = open_data(paths, demo, reading, [out])
     tracks = apart_from(
         data.find_storms(storms or ()), data.find_storms(hold_out) if hold_out else []
     )

@@ -5,6 +5,7 @@ from typing import Annotated
 
 from typer import Option
 
+from stormdesk.formats.options import ReadOptions
 from stormdesk_app.cli.options import (
     Demo,
     Device,
@@ -15,9 +16,11 @@ from stormdesk_app.cli.options import (
     Storms,
     Threshold,
     When,
+    reads_files,
 )
 
 
+@reads_files
 def open_window(
     paths: Paths = None,
     storms: Storms = None,
@@ -30,18 +33,22 @@ def open_window(
     screenshot: Annotated[
         Path | None, Option(metavar="PNG", help="Save the window once all work is done, and exit.")
     ] = None,
+    *,
+    reading: ReadOptions,
 ) -> None:
     """Open the window on these files, or on the simulated demo."""
     import stormdesk
+    from stormdesk.review.opening import Request
     from stormdesk_app.window.launch import launch
 
     trained = [stormdesk.load_model(path) for path in models or ()]
     engines = stormdesk.Engines(
         methods or (), trained, device, stormdesk.Settings(threshold, min_area)
     )
-    launch(paths or [], storms or [], time, engines, screenshot)
+    launch(Request(paths or (), storms or (), time, reading), engines, screenshot)
 
 
+@reads_files
 def plot(
     out: Annotated[Path, Option("--out", metavar="FILE", help="A .png, .pdf or .svg file.")],
     paths: Paths = None,
@@ -53,6 +60,8 @@ def plot(
     threshold: Threshold = 35.0,
     min_area: MinArea = 10.0,
     demo: Demo = False,
+    *,
+    reading: ReadOptions,
 ) -> None:
     """Draw observed and forecast tracks: a panel for each named storm, and one for radar."""
     import stormdesk
@@ -62,7 +71,7 @@ def plot(
     engines = stormdesk.Engines(
         methods or (), trained, device, stormdesk.Settings(threshold, min_area)
     )
-    data = open_data(paths, demo)
+    data = open_data(paths, demo, reading, [out])
     with progress_bar("Drawing") as progress:
         stormdesk.plot(data, out, storms or (), time, engines=engines, progress=progress)
     print(f"Wrote {out}")

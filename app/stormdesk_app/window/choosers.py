@@ -80,7 +80,9 @@ class RadarChooser(Chooser):
 
     def _refresh(self) -> None:
         case = self._desk.case
-        names = [f"{radar.title[:40]}, {str(radar.times[0])[:10]}" for radar in case.data.radars]
+        names = [
+            f"{radar.description[:48]}, {str(radar.times[0])[:10]}" for radar in case.data.radars
+        ]
         self.offer(names, case.data.radars.index(case.radar) if case.radar else -1)
 
     def _choose(self, index: int) -> None:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from stormdesk.review.case import Pane
+from stormdesk.review.opening import Request
 from stormdesk.scene.look import DARK, LIGHT
 from stormdesk_app.window import dialogs
 
@@ -45,7 +46,7 @@ COMMANDS = {
     "folder": Command(
         "File", "Open folder…", ("Ctrl+Shift+O",), lambda w: dialogs.ask_folder(w, w.desk)
     ),
-    "demo": Command("File", "Open the demo", (), lambda w: w.desk.open([])),
+    "demo": Command("File", "Open the demo", (), lambda w: w.desk.open(Request())),
     "close": Command("File", "Close all files", ("Ctrl+W",), lambda w: w.desk.close_files()),
     "run": Command("File", "Resume cancelled work", ("F5",), _run_engines),
     "export": Command("File", "Export plot…", ("Ctrl+E",), lambda w: dialogs.ask_export(w, w.desk)),
@@ -63,5 +64,8 @@ COMMANDS = {
     "zoom out": Command("View", "Zoom out", ("-",), lambda w: w.canvas.zoom(1 / ZOOM_STEP)),
     "home": Command("View", "Fit to the data", ("0",), lambda w: w.canvas.go_home()),
     "find": Command("View", "Find a storm", ("Ctrl+F",), lambda w: w.browser.search.setFocus()),
+    "fields": Command(
+        "View", "Fields with no storm", (), lambda w: w.desk.show(w.desk.case.with_storm(None))
+    ),
     "theme": Command("View", "Dark or light theme", ("Ctrl+T",), _switch_theme),
 }

@@ -2,21 +2,18 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from datetime import datetime
 from functools import partial
 from pathlib import Path
 
-import numpy as np
 from PySide6.QtCore import QObject, Signal
 
-import stormdesk
-from stormdesk.formats.load import Reading, combine, read_files
+from stormdesk.formats.load import Reading
 from stormdesk.model.basics import Progress
-from stormdesk.model.data import Data
 from stormdesk.model.radar import Radar
 from stormdesk.model.track import Run, Track
 from stormdesk.review.case import Case, Pane
 from stormdesk.review.engines import Engines
+from stormdesk.review.opening import Opened, Request, opened
 from stormdesk.scene.look import DARK, LIGHT, Theme
 from stormdesk.scene.panes import scene_of
 from stormdesk_app.window.jobs import Jobs
@@ -28,6 +25,7 @@ class Desk(QObject):
     changed = Signal()
     warned = Signal(str)
     exported = Signal(str)
+    asked = Signal(list)
 
     def __init__(self, parent: QObject, engines: Engines) -> None:
         super().__init__(parent)
@@ -51,28 +49,13 @@ class Desk(QObject):
     def run_engine(self, pane: Pane) -> None:
         title, subject = ENGINE_JOBS[pane], self.case.subject(pane)
         self.jobs.cancel(title)
-        if subject and not self.case.run(pane):
+        if subject and self.case.needs_run(pane):
             work = partial(self._engines.run, subject, self.case.data)
             self.jobs.submit(title, work, partial(self._take_run, subject), title)
 
-    def open(
-        self, paths: Sequence[Path], storms: Sequence[str] = (), time: datetime | None = None
-    ) -> None:
+    def open(self, request: Request) -> None:
         """Add files to those that are open, or with none show the demo in place of them all."""
-        earlier, old = self._readings, self.case
-
-        def work(progress: Progress) -> tuple[Sequence[Reading], Data, Case]:
-            new = read_files(paths, progress)
-            added = combine(new).or_refusal() if paths else stormdesk.demo()
-            readings = list({r.name: r for r in [*earlier, *new]}.values()) if paths else []
-            data = combine(readings) if paths else added
-            if storms:
-                data.find_storms(storms)
-            case = Case.of(data, storms[0] if storms else "")
-            if earlier and paths:
-                case = case.resuming(old, added)
-            return readings, added, case.visiting(np.datetime64(time, "s")) if time else case
-
+        work = partial(opened, request, self._readings, self.case)
         self.jobs.submit("open", work, self._take_files, "Reading")
 
     def close_files(self) -> None:
@@ -87,19 +70,23 @@ class Desk(QObject):
         def work(progress: Progress) -> str:
             from stormdesk.figures.sheet import save_figure
 
+            case.data.protect(path)
             subject, whole = case.subject(case.active), case
-            if subject and not case.run(case.active):
+            if subject and case.needs_run(case.active):
                 whole = case.with_run(subject, self._engines.run(subject, case.data, progress))
             save_figure([scene_of(whole, case.active, LIGHT)], path)
             return str(path)
 
         self.jobs.submit(f"export to {path}", work, self.exported.emit, "Exporting")
 
-    def _take_files(self, result: tuple[Sequence[Reading], Data, Case]) -> None:
-        self._readings, added, case = result
-        self.show(replace(case, hidden=self.case.hidden))
-        if added.problems:
-            self.warned.emit("\n".join(added.problems))
+    def _take_files(self, result: Opened) -> None:
+        if result.case:
+            self._readings = result.readings
+            self.show(replace(result.case, hidden=self.case.hidden))
+        if result.problems:
+            (self.warned if result.case else self.jobs.failed).emit("\n".join(result.problems))
+        if result.asks:
+            self.asked.emit(result.asks)
 
     def _take_run(self, subject: Track | Radar, run: Run) -> None:
         self.show(self.case.with_run(subject, run))

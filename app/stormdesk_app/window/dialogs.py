@@ -5,6 +5,7 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QFileDialog, QWidget
 
+from stormdesk.review.opening import Request
 from stormdesk_app.window.desk import Desk
 
 FIGURE_KINDS = {"PNG image (*.png)": "png", "PDF (*.pdf)": "pdf", "SVG (*.svg)": "svg"}
@@ -12,12 +13,12 @@ FIGURE_KINDS = {"PNG image (*.png)": "png", "PDF (*.pdf)": "pdf", "SVG (*.svg)":
 
 def ask_files(parent: QWidget, desk: Desk) -> None:
     if names := QFileDialog.getOpenFileNames(parent, "Open tracks, fields or radar scans")[0]:
-        desk.open([Path(name) for name in names])
+        desk.open(Request([Path(name) for name in names]))
 
 
 def ask_folder(parent: QWidget, desk: Desk) -> None:
     if name := QFileDialog.getExistingDirectory(parent, "Open every file in a folder"):
-        desk.open([Path(name)])
+        desk.open(Request([Path(name)]))
 
 
 def ask_export(parent: QWidget, desk: Desk) -> None:

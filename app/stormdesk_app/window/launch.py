@@ -2,8 +2,6 @@
 
 import signal
 import sys
-from collections.abc import Sequence
-from datetime import datetime
 from functools import cache
 from pathlib import Path
 
@@ -14,6 +12,7 @@ from PySide6.QtWidgets import QApplication
 from stormdesk.formats.atomic import replacing
 from stormdesk.model.errors import InputError
 from stormdesk.review.engines import Engines
+from stormdesk.review.opening import Request
 from stormdesk_app.window.main_window import MainWindow
 
 PREFERRED_SIZE = QSize(1600, 900)
@@ -27,20 +26,14 @@ def application() -> tuple[QApplication, GarbageCollector]:
     return made, GarbageCollector()
 
 
-def launch(
-    paths: Sequence[Path],
-    storms: Sequence[str],
-    time: datetime | None,
-    engines: Engines,
-    screenshot: Path | None,
-) -> None:
+def launch(request: Request, engines: Engines, screenshot: Path | None) -> None:
     qt, _ = application()
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Qt's event loop would swallow Ctrl+C
     window = MainWindow(engines)
     room = PREFERRED_SIZE if screenshot else window.screen().availableSize()
     window.resize(PREFERRED_SIZE.boundedTo(room))
     window.show()
-    window.desk.open(paths, storms, time)
+    window.desk.open(request)
     if screenshot:
         _save_when_done(window, screenshot)
     else:
@@ -58,6 +51,7 @@ def _save_when_done(window: MainWindow, path: Path) -> None:
     image = QBuffer()
     window.grab().save(image, "PNG")
     window.close()
+    window.desk.case.data.protect(path)
     with replacing(path) as scratch:
         scratch.write_bytes(image.data().data())
     if failures:

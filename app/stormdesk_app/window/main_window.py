@@ -26,6 +26,7 @@ from stormdesk_app.window.commands import COMMANDS
 from stormdesk_app.window.desk import Desk
 from stormdesk_app.window.inspector import Inspector
 from stormdesk_app.window.pane import PaneWidget
+from stormdesk_app.window.questions import QuestionDialog
 from stormdesk_app.window.status import Banner, StatusBar
 from stormdesk_app.window.theme import apply_theme, glyph, label
 from stormdesk_app.window.timeline import Player, Timeline
@@ -47,6 +48,8 @@ class MainWindow(QMainWindow):
         self.inspector, self.timeline = Inspector(desk), Timeline(desk)
         self.banner, self.status = Banner(), StatusBar(desk)
         self.clock, self.hint = label("title"), label("muted")
+        self.questions = QuestionDialog(self, desk)
+        self.questions.accepted.connect(self.banner.hide)
         self.commands: dict[str, QAction] = {}
 
         self._add_menus()

@@ -11,7 +11,7 @@ from stormdesk.cells.tracker import State, advance
 from stormdesk.model.basics import Progress, readable, reporting, silent
 from stormdesk.model.choices import chosen
 from stormdesk.model.errors import InputError
-from stormdesk.model.radar import Radar
+from stormdesk.model.radar import REFLECTIVITY, Radar
 from stormdesk.model.track import CELLS, Forecast, Run, Track
 
 
@@ -27,6 +27,8 @@ def nowcast(
     A scan that is damaged or has no coverage counts as missing, and is named in `Run.notes`.
     """
     names = chosen("nowcast method", methods or DEFAULT_METHODS, METHODS)
+    if radar.moment != REFLECTIVITY:
+        raise InputError(f"{radar.title}: cells need reflectivity, and it has only {radar.moment}")
     state = State(radar.source)
     tracks: list[Track] = []
     forecasts: list[Forecast] = []
@@ -37,6 +39,7 @@ def nowcast(
         except InputError as error:
             notes.append(str(error))
             continue
+        notes += scan.problems
         if np.isnan(scan.dbz).all():
             notes.append(f"{radar.title}: the scan of {readable(scan.time)} holds no data")
             continue

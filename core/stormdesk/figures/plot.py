@@ -28,12 +28,13 @@ def plot(
     With no storm or time named, the figure shows what the window would open on.
     """
     check_ending(Path(path))
+    data.protect(Path(path))
     cases = [Case.of(data, name) for name in storms or [""]]
     if time is not None:
         cases = [case.visiting(np.datetime64(str(time), "s")) for case in cases]
     scenes = []
     for case, pane in [*((case, Pane.MAP) for case in cases), (cases[0], Pane.RADAR)]:
-        if subject := case.subject(pane):
+        if (subject := case.subject(pane)) and case.needs_run(pane):
             case = case.with_run(subject, (engines or Engines()).run(subject, data, progress))
         if pane in case.clocks:
             scenes.append(scene_of(case, pane, LIGHT))

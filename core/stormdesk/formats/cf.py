@@ -1,13 +1,23 @@
-"""Times and axes under the CF conventions."""
+"""Times, axes and frames under the CF conventions."""
 
+import math
 import re
-from collections.abc import Hashable
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 import xarray as xr
 
+from stormdesk.formats import limits
+from stormdesk.formats.file import InputFile
+from stormdesk.formats.stamps import supplied_time
 from stormdesk.model.basics import Array
 from stormdesk.model.errors import InputError
+
+Index = Mapping[Hashable, int]
+
+MOST_BLOCK_POINTS = 2**27
 
 
 def find(dataset: xr.Dataset, standard_name: str, *names: str) -> xr.DataArray | None:
@@ -23,34 +33,81 @@ def find(dataset: xr.Dataset, standard_name: str, *names: str) -> xr.DataArray |
 
 
 def latitude(dataset: xr.Dataset) -> xr.DataArray | None:
-    return find(dataset, "latitude", "latitude", "lat")
+    return _geographic(dataset, "north", "latitude", "lat")
 
 
 def longitude(dataset: xr.Dataset) -> xr.DataArray | None:
-    return find(dataset, "longitude", "longitude", "lon")
+    return _geographic(dataset, "east", "longitude", "lon")
 
 
-def time_variable(dataset: xr.Dataset) -> xr.DataArray:
-    found = find(dataset, "time", "valid_time", "time", "start_time")
-    if found is None:
-        raise InputError("it has no time variable")
+def _geographic(dataset: xr.Dataset, direction: str, *names: str) -> xr.DataArray | None:
+    by_units = [
+        str(name).lower()
+        for name, variable in dataset.variables.items()
+        if re.fullmatch(f"degrees?_?({direction}|{direction[0]})", units_of(variable).lower())
+    ]
+    return find(dataset, names[0], *names, *by_units)
+
+
+def units_of(variable: xr.DataArray | xr.Variable) -> str:
+    # Some writers leave stray bytes after the units.
+    return re.split(r"[^ -~]", str(variable.attrs.get("units", "")))[0].strip()
+
+
+def time_variable(file: InputFile, of: xr.DataArray) -> xr.DataArray:
+    """A variable's valid times, still encoded. The user supplies one if the file has none."""
+    dataset = file.dataset
+    own = [str(d).lower() for d in of.dims if d in dataset and " since " in units_of(dataset[d])]
+    found = find(dataset, "time", "valid_time", *own, "time")
+    found = find(dataset, "", "start_time") if found is None else found
+    if found is None or " since " not in units_of(found):
+        return xr.DataArray(0, attrs={"units": f"seconds since {supplied_time(file)}"})
+    limits.check(found.size, limits.MOST_FRAMES, "times")
     return found
 
 
 def decode_times(variable: xr.DataArray) -> Array:
     """UTC times, rounded to the second."""
-    # Some writers leave stray bytes after the units.
-    units = re.split(r"[^ -~]", str(variable.attrs.get("units", "")))[0]
-    if " since " not in units:
-        raise InputError(f"its variable {variable.name} has no time units")
-    encoded = xr.Variable(variable.dims, variable.values, {**variable.attrs, "units": units})
-    times = xr.coders.CFDatetimeCoder(use_cftime=False).decode(encoded).values
+    attributes = {
+        "units": units_of(variable),
+        "calendar": variable.attrs.get("calendar", "standard"),
+    }
+    encoded = xr.Variable(variable.dims, variable.values, attributes)
+    times = xr.coders.CFDatetimeCoder().decode(encoded).values
+    if times.dtype.kind != "M":
+        raise InputError(
+            f"its times are in the {attributes['calendar']} calendar, not the real one"
+        )
     return np.asarray((times + np.timedelta64(500, "ms")).astype("M8[s]"))
 
 
-def ascending(axis: Array) -> slice:
-    """The slice that puts an axis in ascending order."""
-    steps = np.diff(axis)
-    if not steps.size or not ((steps > 0).all() or (steps < 0).all()):
-        raise InputError("its grid needs two or more points along each axis, in order")
-    return slice(None, None, 1 if steps[0] > 0 else -1)
+@dataclass(frozen=True, eq=False)
+class Planes:
+    """A variable, read one (row, column) plane at a time."""
+
+    variable: xr.Variable
+    plane: tuple[Hashable, ...]
+
+    def read(self, index: Index) -> Array:
+        """`index` picks along every other dimension.
+
+        A compressed chunk may span many planes. They are read together and kept a while, or
+        each would unpack the whole chunk again.
+        """
+        sizes, chunks = self.variable.sizes, self.variable.encoding.get("preferred_chunks", {})
+        others = [dim for dim in self.variable.dims if dim not in self.plane]
+        depths = [chunks.get(dim, 1) for dim in others]
+        if math.prod([*depths, *(sizes[dim] for dim in self.plane)]) > MOST_BLOCK_POINTS:
+            depths = [1] * len(others)
+        places = [divmod(index.get(d, 0), depth) for d, depth in zip(others, depths, strict=True)]
+        spans = tuple(
+            (dim, block * depth, (block + 1) * depth)
+            for dim, (block, _), depth in zip(others, places, depths, strict=True)
+        )
+        return np.array(_block(self, spans)[tuple(within for _, within in places)])
+
+
+@lru_cache(maxsize=4)
+def _block(planes: Planes, spans: tuple[tuple[Hashable, int, int], ...]) -> Array:
+    block = planes.variable.isel({dim: slice(start, stop) for dim, start, stop in spans}).compute()
+    return block.transpose(..., *planes.plane).values.astype(np.float32, copy=False)

@@ -1,85 +1,131 @@
-"""From files and folders, in any mix, to one set of data."""
+"""From files, folders and archives, in any mix, to one set of data."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
-from stormdesk.formats.contents import Contents, InputFile
+from stormdesk.formats import limits
+from stormdesk.formats.contents import Contents
+from stormdesk.formats.file import InputFile
+from stormdesk.formats.options import ReadOptions, Unanswered
+from stormdesk.formats.radar.join import joined_radars
 from stormdesk.formats.table import format_of
+from stormdesk.formats.tracks.join import distinct_storms
+from stormdesk.formats.unpack import is_archive, is_hidden, members
 from stormdesk.model.basics import Progress, reporting, silent
 from stormdesk.model.data import Data
-from stormdesk.model.errors import InputError, blaming
+from stormdesk.model.errors import InputError, cause_of
 from stormdesk.model.fields import Fields
-from stormdesk.model.radar import Radar
-from stormdesk.model.track import Track
+
+MOST_PROBLEMS_A_FILE = 20
+MOST_NAMED = 10
 
 
 @dataclass(frozen=True)
 class Reading:
-    """What came of one file. One that could not be used has no format."""
+    """What came of one file, or one member of the archive at `path`."""
 
+    path: Path
     name: str
     format: str
     contents: Contents
 
+    @property
+    def problems(self) -> list[str]:
+        said = [*map(str, self.contents.questions), *self.contents.problems]
+        if (unsaid := len(said) - MOST_PROBLEMS_A_FILE) > 0:
+            said[MOST_PROBLEMS_A_FILE:] = [f"and {unsaid:,} more problems"]
+        return said
 
-def load(paths: Sequence[str | Path], progress: Progress = silent) -> Data:
-    """Read tracks, and index fields and radar scans, from files and folders.
+
+def load(
+    paths: Sequence[str | Path] | str | Path,
+    options: ReadOptions | None = None,
+    *,
+    progress: Progress = silent,
+) -> Data:
+    """Read tracks, and index fields and radar scans. `options` supply what files leave out.
 
     What cannot be used is listed in `Data.problems`. If that is everything, raises InputError.
     """
-    return combine(read_files(paths, progress)).or_refusal()
+    paths = [paths] if isinstance(paths, str | Path) else paths
+    data = combine(read_files(paths, options or ReadOptions(), progress))
+    if data.is_empty:
+        raise InputError("\n".join(data.problems) or "no file was given")
+    return data
 
 
-def read_files(paths: Sequence[str | Path], progress: Progress = silent) -> list[Reading]:
+def read_files(
+    paths: Sequence[str | Path], options: ReadOptions, progress: Progress = silent
+) -> list[Reading]:
     files = {file.resolve(): file for path in paths for file in _files_under(Path(path))}
-    return [_read(file) for file in reporting(list(files.values()), progress)]
+    return [
+        reading
+        for path in reporting(list(files.values()), progress)
+        for reading in _read(path, str(path), partial(_opened, path, options))
+    ]
 
 
 def combine(readings: Sequence[Reading]) -> Data:
     parts = [reading.contents for reading in readings]
     return Data(
-        storms=_distinct_storms(storm for part in parts for storm in part.storms),
+        storms=distinct_storms([storm for part in parts for storm in part.storms]),
         fields=Fields.of(frame for part in parts for frame in part.frames),
-        radars=_joined_radars(radar for part in parts for radar in part.radars),
-        problems=[problem for part in parts for problem in part.problems],
+        radars=joined_radars(
+            [radar for part in parts for radar in part.radars],
+            [volume for part in parts for volume in part.volumes],
+        ),
+        guidance=[forecast for part in parts for forecast in part.guidance],
+        problems=list(_problems(readings)),
+        inputs=frozenset(r.path.resolve() for r in readings if not r.contents.is_empty),
     )
 
 
-def _files_under(path: Path) -> Iterator[Path]:
-    visible = [
-        child
-        for child in sorted(path.rglob("*"))
-        if child.is_file() and not any(p.startswith(".") for p in child.relative_to(path).parts)
-    ]
-    yield from visible or [path]
+def _problems(readings: Sequence[Reading]) -> Iterator[str]:
+    """What a whole folder has in common is said once."""
+    names = defaultdict(list)
+    for reading in readings:
+        for problem in reading.problems:
+            names[problem].append(reading.name)
+    for problem, files in names.items():
+        if len(files) > MOST_NAMED:
+            files = [f"{files[0]} and {len(files) - 1:,} more files"]
+        yield from (f"{name}: {problem}" for name in files)
 
 
-def _read(path: Path) -> Reading:
-    file = InputFile(path, str(path))
+def _files_under(path: Path) -> list[Path]:
+    children = [child for child in sorted(path.rglob("*")) if not child.is_dir()]
+    return [c for c in children if not is_hidden(c.relative_to(path).parts)] or [path]
+
+
+def _opened(path: Path, options: ReadOptions) -> InputFile:
+    if path.is_dir():
+        raise InputError("the folder holds no files")
+    if path.exists() and not path.is_file():
+        raise InputError("it is not an ordinary file")  # reading a pipe could wait for ever
+    return InputFile(path, str(path), options)
+
+
+def _read(
+    path: Path, name: str, opener: Callable[[], InputFile], depth: int = 0
+) -> Iterator[Reading]:
+    format_name = ""
     try:
-        with blaming(file.name):
-            if path.is_dir():
-                raise InputError("the folder holds no files")
-            found = format_of(file)
-            return Reading(file.name, found.name, found.read(file))
-    except InputError as error:
-        return Reading(file.name, "", Contents(problems=[str(error)]))
-
-
-def _distinct_storms(storms: Iterable[Track]) -> list[Track]:
-    """Where files overlap, keep each storm's fullest track."""
-    fullest = {storm.id: storm for storm in sorted(storms, key=lambda storm: len(storm.fixes))}
-    return sorted(fullest.values(), key=lambda storm: (storm.start, storm.id))
-
-
-def _joined_radars(pieces: Iterable[Radar]) -> list[Radar]:
-    by_radar = defaultdict(list)
-    for piece in pieces:
-        by_radar[piece.name, piece.grid].append(piece)
-    radars = []
-    for same in by_radar.values():
-        by_time = {scan.time: scan for piece in same for scan in piece.scans}
-        radars.append(replace(same[0], scans=[by_time[time] for time in sorted(by_time)]))
-    return radars
+        file = opener()
+        if is_archive(file.head):
+            limits.check(depth + 1, limits.MOST_NESTING, "archives within one another")
+            for member, unpack in members(file):
+                yield from _read(path, member, unpack, depth + 1)
+            return
+        found = format_of(file)
+        format_name = found.name
+        contents = found.read(file)
+        if contents.is_empty and not (contents.problems or contents.questions):
+            raise InputError("it holds no data")
+    except Unanswered as error:
+        contents = Contents(questions=[error.question])
+    except Exception as error:
+        contents = Contents(problems=[cause_of(error)])
+    yield Reading(path, name, format_name, contents)

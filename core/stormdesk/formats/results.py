@@ -36,6 +36,7 @@ CELL_COLUMNS = [
     *("track_id", "time", "lat", "lon", "area_km2", "volume_km3", "max_dbz"),
     *("parents", "fate", "source"),
 ]
+FILE_NAMES = ("tracks.csv", "forecasts.csv", "outlines.geojson")
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 

@@ -41,6 +41,10 @@ class Extent(NamedTuple):
     def joined(self, other: "Extent") -> "Extent":
         return Extent.around(np.array([self[::2], self[1::2], other[::2], other[1::2]]))
 
+    def overlap(self, other: "Extent") -> "Extent | None":
+        low, high = np.maximum(self[::2], other[::2]), np.minimum(self[1::2], other[1::2])
+        return Extent.around(np.array([low, high])) if (low < high).all() else None
+
     def corners(self) -> Array:
         """A closed ring, anticlockwise."""
         left, right, bottom, top = self

@@ -1,6 +1,7 @@
 """A field's values at any places."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 
 import numpy as np
 from scipy.ndimage import map_coordinates
@@ -23,7 +24,7 @@ def closed(field: Field) -> Field:
     if not 0 < gap < 1.5 * (field.lon[1] - field.lon[0]):
         return field
     lon = np.append(field.lon, field.lon[0] + 360)
-    return Field(field.lat, lon, np.hstack([field.values, field.values[:, :1]]))
+    return replace(field, lon=lon, values=np.hstack([field.values, field.values[:, :1]]))
 
 
 def _bilinear(field: Field, lat: Array, lon: Array) -> Array:
@@ -31,4 +32,6 @@ def _bilinear(field: Field, lat: Array, lon: Array) -> Array:
     rows = np.interp(lat, field.lat, np.arange(field.lat.size), left=-1, right=-1)
     columns = np.interp(eastward, field.lon, np.arange(field.lon.size), left=-1, right=-1)
     places = np.broadcast_arrays(rows, columns)
-    return np.asarray(map_coordinates(field.values, places, order=1, cval=np.nan))
+    return np.asarray(
+        map_coordinates(field.values, places, order=0 if field.is_direction else 1, cval=np.nan)
+    )

@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from difflib import get_close_matches
+from pathlib import Path
 
 from stormdesk.model.errors import InputError
 from stormdesk.model.fields import Fields
 from stormdesk.model.radar import Radar
-from stormdesk.model.track import Track
+from stormdesk.model.track import Forecast, Track
 
 
 @dataclass(frozen=True, eq=False)
@@ -15,13 +16,17 @@ class Data:
     storms: Sequence[Track] = ()
     fields: Fields = field(default_factory=Fields)
     radars: Sequence[Radar] = ()
+    guidance: Sequence[Forecast] = ()  # other centres' forecasts, from ATCF a-decks
     problems: Sequence[str] = ()  # files and rows that were left out, and why
+    inputs: frozenset[Path] = frozenset()
 
-    def or_refusal(self) -> "Data":
-        """This data, unless nothing in it can be used."""
-        if not (self.storms or self.fields.variables or self.radars):
-            raise InputError("\n".join(self.problems) or "no file was given")
-        return self
+    def protect(self, output: Path) -> None:
+        if output.resolve() in self.inputs:
+            raise InputError(f"{output}: it is one of the inputs, so choose another place to write")
+
+    @property
+    def is_empty(self) -> bool:
+        return not (self.storms or self.fields.variables or self.radars)
 
     def find_storms(self, names: Sequence[str] = ()) -> list[Track]:
         """The storms with these names, numbers or ids, in any letter case. No names means all."""

@@ -8,18 +8,22 @@ class InputError(Exception):
     """A fault that the user can mend. Its message is shown as it is, with no traceback."""
 
 
+def cause_of(error: Exception) -> str:
+    """Why a file could not be read. On damaged bytes, decoders raise anything at all."""
+    if isinstance(error, InputError):
+        return str(error)
+    if isinstance(error, MemoryError):
+        return "there is not enough memory to read it"
+    if isinstance(error, OSError) and error.errno and error.strerror:
+        return error.strerror.splitlines()[0]
+    detail = f"{type(error).__name__}: {error}".splitlines()[0][:200]
+    return f"damaged or incomplete ({detail})"
+
+
 @contextmanager
 def blaming(name: object) -> Iterator[None]:
-    """Turn whatever goes wrong while decoding a file into a message that names it.
-
-    Decoders raise anything from KeyError to struct.error on damaged bytes, so all are caught.
-    """
+    """Turn whatever goes wrong while decoding a file into a message that names it."""
     try:
         yield
-    except InputError as error:
-        raise InputError(f"{name}: {error}") from error
     except Exception as error:
-        if isinstance(error, OSError) and error.filename:
-            raise InputError(f"{name}: {error.strerror}") from error
-        cause = f"{type(error).__name__}: {error}".splitlines()[0]
-        raise InputError(f"{name}: damaged or incomplete ({cause})") from error
+        raise InputError(f"{name}: {cause_of(error)}") from error

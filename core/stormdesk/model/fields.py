@@ -20,6 +20,7 @@ class Field:
     lat: Array
     lon: Array
     values: Array
+    is_direction: bool = False  # the mean of 359 and 1 degrees is not 180
 
 
 @dataclass(frozen=True, eq=False)

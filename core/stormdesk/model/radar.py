@@ -1,7 +1,7 @@
 """Radar reflectivity on regular map grids, read one scan at a time."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -10,6 +10,7 @@ from stormdesk.model.basics import Array, Time
 
 NO_ECHO = -np.inf
 NO_COVERAGE = np.nan
+REFLECTIVITY = "DBZH"
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,8 @@ class Scan:
     time: Time
     grid: Grid
     dbz: Array
+    moments: Mapping[str, Array] = field(default_factory=dict)  # only where there is no dBZ
+    problems: Sequence[str] = ()  # files of this scan that could not be used
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,6 +55,8 @@ class Radar:
     source: str
     grid: Grid
     scans: Sequence[StoredScan]
+    product: str = ""  # keeps apart several products on one grid
+    moment: str = REFLECTIVITY
 
     @cached_property
     def times(self) -> Array:
@@ -60,3 +65,7 @@ class Radar:
     @property
     def title(self) -> str:
         return self.name or self.source or "Radar"
+
+    @property
+    def description(self) -> str:
+        return f"{self.title} ({self.product})" if self.product else self.title

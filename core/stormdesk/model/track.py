@@ -28,6 +28,7 @@ class Track:
     fixes: Array
     aliases: tuple[str, ...] = ()  # the agency's numbers for the storm
     wind_averaging_min: int | None = None
+    provisional: bool = False  # real-time positions, which a best track supersedes
     parents: tuple[str, ...] = ()
     fate: str = ""
 

@@ -10,7 +10,7 @@ from stormdesk.model.basics import Array, Time, latest, readable
 from stormdesk.model.data import Data
 from stormdesk.model.errors import InputError
 from stormdesk.model.fields import NO_TIMES
-from stormdesk.model.radar import Radar
+from stormdesk.model.radar import REFLECTIVITY, Radar
 from stormdesk.model.track import Forecast, Run, Track
 from stormdesk.review.shading import shadings, variables_of
 
@@ -54,10 +54,13 @@ class Case:
     def resuming(self, old: "Case", added: Data) -> "Case":
         """After files are added, keep the old storm and radar unless they bring new ones."""
         case = replace(self, clocks={**self.clocks, **old.clocks})
-        keys = [(radar.name, radar.grid) for radar in (*added.radars[:1], old.radar) if radar]
+        keys = [
+            (radar.description, radar.grid) for radar in (*added.radars[:1], old.radar) if radar
+        ]
         if keys:
             radar = next(
-                (r for r in self.data.radars if (r.name, r.grid) == keys[0]), self.data.radars[0]
+                (r for r in self.data.radars if (r.description, r.grid) == keys[0]),
+                self.data.radars[0],
             )
             case = case.with_radar(radar)
         wanted = max(added.storms, key=self._interest, default=old.storm)
@@ -72,6 +75,11 @@ class Case:
     def run(self, pane: Pane) -> Run | None:
         subject = self.subject(pane)
         return self.runs.get(subject) if subject else None
+
+    def needs_run(self, pane: Pane) -> bool:
+        subject = self.subject(pane)
+        has_no_cells = isinstance(subject, Radar) and subject.moment != REFLECTIVITY
+        return subject is not None and not has_no_cells and subject not in self.runs
 
     def times(self, pane: Pane) -> Array:
         """What the pane steps through."""
@@ -123,6 +131,8 @@ class Case:
 
     def with_storm(self, storm: Track | None) -> "Case":
         """Select a storm. With none, the map steps through the fields' own times."""
+        if not (storm or self.shading):
+            return self
         return replace(self, storm=storm)._entered(Pane.MAP)
 
     def with_radar(self, radar: Radar) -> "Case":

@@ -13,13 +13,14 @@ from stormdesk.model.basics import Array, Time
 from stormdesk.model.fields import GRAVITY_MS2, Field, Fields
 from stormdesk.review.shading import WIND, variables_of
 from stormdesk.scene.look import Theme, colour_codes, field_scale
-from stormdesk.scene.parts import Labels, Layer, Raster, Style, joined
+from stormdesk.scene.parts import Labels, Layer, Raster, Scene, Style, joined
 
 HEIGHT = "z_500hPa"
 CONTOUR_STEP_M = 20
 WIND_RANGE_MS = (0.0, 35.0)
 HIGHEST_LAT = 80.0
-MOST_PIXELS = 900
+MOST_PIXELS = 800
+REACH_KM = 3000
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,12 +34,14 @@ class Mesh:
     lon: Array
 
     @staticmethod
-    def over(regions: Sequence[Field], crs: str, fineness: float) -> "Mesh":
+    def over(regions: Sequence[Field], crs: str, home: Extent, fineness: float) -> "Mesh":
+        """As much of the regions as lies near home: a global field would come out coarse."""
         middle = central_meridian(crs)
         lons = wrap(np.concatenate([closed(region).lon for region in regions]), middle)
         lats = np.concatenate([region.lat for region in regions]).clip(-HIGHEST_LAT, HIGHEST_LAT)
         lon_range = np.array([lons.min(), lons.max()]).clip(middle - 179.99, middle + 179.99)
         extent = Extent.around(project(crs, [lats.min(), lats.max()], lon_range))
+        extent = extent.overlap(home.grown(REACH_KM, REACH_KM)) or extent
         finest_km = 111 * min(region.lon[1] - region.lon[0] for region in regions) / fineness
         step_km = max(finest_km, extent.width / MOST_PIXELS, extent.height / MOST_PIXELS)
         x, y = (
@@ -49,12 +52,12 @@ class Mesh:
         return Mesh(extent, x, y, lat[:, None], lon[None, :])
 
 
-def shaded(fields: Fields, shading: str, time: Time, crs: str, theme: Theme) -> Raster | None:
+def shaded(fields: Fields, shading: str, time: Time, scene: Scene, theme: Theme) -> Raster | None:
     frames = [fields.current(variable, time) for variable in variables_of(shading)]
     if not all(frames):
         return None
     regions = [[frame.read() for frame in variable] for variable in frames]
-    mesh = Mesh.over(regions[0], crs, fineness=1.5)
+    mesh = Mesh.over(regions[0], scene.crs, scene.home, fineness=3)
     components = [sample(variable, mesh.lat, mesh.lon) for variable in regions]
     if shading == WIND:
         values, scale = np.hypot(*components), field_scale(WIND, "m/s", *WIND_RANGE_MS, theme)
@@ -63,20 +66,18 @@ def shaded(fields: Fields, shading: str, time: Time, crs: str, theme: Theme) -> 
         if np.isnan(values).all():
             return None
         low, high = float(np.nanmin(values)), float(np.nanmax(values))
-        scale = field_scale(
-            shading, frames[0][0].units, low, high if high > low else low + 1, theme
-        )
+        scale = field_scale(shading, frames[0][0].units, low, high, theme)
     return Raster(values, colour_codes(values, scale), mesh.extent, scale)
 
 
 def height_contours(
-    fields: Fields, time: Time, crs: str, theme: Theme
+    fields: Fields, time: Time, scene: Scene, theme: Theme
 ) -> tuple[Layer, Labels] | None:
     """500 hPa height, labelled in decametres."""
     regions = [frame.read() for frame in fields.current(HEIGHT, time)]
     if not regions:
         return None
-    mesh = Mesh.over(regions, crs, fineness=0.5)
+    mesh = Mesh.over(regions, scene.crs, scene.home, fineness=0.5)
     metres = sample(regions, mesh.lat, mesh.lon) / GRAVITY_MS2
     contours = contourpy.contour_generator(mesh.x, mesh.y, np.ma.masked_invalid(metres))
     lines = [

@@ -40,7 +40,7 @@ class Theme:
 
 
 DARK = Theme(True, "#14181f", "#0e141c", "#232a32", "#8794a3", "#f2f5f8", "#9aa6b4", "#ffe14d")
-LIGHT = Theme(False, "#ffffff", "#f7fafc", "#ebe9e2", "#69737f", "#14181f", "#59636f", "#0050d0")
+LIGHT = Theme(False, "#ffffff", "#f7fafc", "#ebe9e2", "#525b66", "#14181f", "#59636f", "#0050d0")
 
 # Paul Tol's vibrant colours, which stay apart under colour blindness. Dashes differ too.
 METHOD_STYLES = {
@@ -69,11 +69,18 @@ def reflectivity_scale(theme: Theme) -> ColourScale:
 
 def field_scale(name: str, units: str, low: float, high: float, theme: Theme) -> ColourScale:
     """One hue, which leaves the others to the tracks."""
+    high = high if high > low else low + 1
     dark = ["#1d3d6320", "#2562a6a0", "#58a6e0e6", "#d9f1fff2"]
-    light = ["#d5e6f620", "#8dbbe4a0", "#3a7fc4e6", "#123a78f2"]
+    light = ["#d5e6f620", "#a3c8eaa0", "#5b9ddbd0", "#2a66b8d8"]
     ramp = LinearSegmentedColormap.from_list("", dark if theme.dark else light)
     ticks = [float(tick) for tick in MaxNLocator(4).tick_values(low, high) if low <= tick <= high]
     return ColourScale(name, units, low, high, ticks, _table(ramp(np.linspace(0, 1, SHADES))))
+
+
+def moment_scale(moment: str, values: Array, theme: Theme) -> ColourScale:
+    known = values[np.isfinite(values)]
+    low, high = np.percentile(known, [2, 98]) if known.size else (0, 1)
+    return field_scale(f"{moment}, lowest tilt", "", low, high, theme)
 
 
 def colour_codes(values: Array, scale: ColourScale, blank_below: bool = False) -> Array:

@@ -54,10 +54,10 @@ def map_scene(case: Case, theme: Theme) -> Scene:
 def _with_fields(scene: Scene, case: Case, time: Time, theme: Theme) -> Scene:
     fields = case.data.fields
     if case.shading and FIELD not in case.hidden:
-        raster = shaded(fields, case.shading, time, scene.crs, theme)
+        raster = shaded(fields, case.shading, time, scene, theme)
         missing = [] if raster else [f"No {case.shading} field at this time"]
         scene = replace(scene, raster=raster, notes=[*scene.notes, *missing])
-    if CONTOURS not in case.hidden and (found := height_contours(fields, time, scene.crs, theme)):
+    if CONTOURS not in case.hidden and (found := height_contours(fields, time, scene, theme)):
         contours, levels = found
         scene = replace(
             scene,

@@ -9,10 +9,10 @@ import numpy as np
 from stormdesk.geo.projection import Extent, project
 from stormdesk.model.basics import HOUR, Array, readable
 from stormdesk.model.errors import InputError
-from stormdesk.model.radar import StoredScan
+from stormdesk.model.radar import REFLECTIVITY, StoredScan
 from stormdesk.model.track import CELLS, SIMULATED, Track
 from stormdesk.review.case import Case, Pane
-from stormdesk.scene.look import Theme, colour_codes, reflectivity_scale
+from stormdesk.scene.look import Theme, colour_codes, moment_scale, reflectivity_scale
 from stormdesk.scene.parts import Labels, Raster, Scene, Style, drawn, lon_lat
 from stormdesk.scene.tracks import (
     FUTURE,
@@ -45,13 +45,19 @@ def radar_scene(case: Case, theme: Theme) -> Scene:
         raster = _raster(stored, theme)
     except InputError as error:
         return replace(scene, notes=[str(error)])
-    scene = replace(scene, raster=raster, home=_covered(raster))
+    notes = (
+        [] if radar.moment == REFLECTIVITY else ["These files hold no reflectivity, so no cells"]
+    )
+    scene = replace(scene, raster=raster, home=_covered(raster), notes=notes)
     return _with_cells(scene, case, theme) if case.cells() else scene
 
 
 @lru_cache(maxsize=2)  # picking a cell or a layer redraws the same scan
 def _raster(stored: StoredScan, theme: Theme) -> Raster:
     scan, scale = stored.read(), reflectivity_scale(theme)
+    for moment, values in scan.moments.items():
+        scale = moment_scale(moment, values, theme)
+        return Raster(values, colour_codes(values, scale), Extent.of(scan.grid), scale)
     codes = colour_codes(scan.dbz, scale, blank_below=True)
     return Raster(scan.dbz, codes, Extent.of(scan.grid), scale)
 

@@ -1,12 +1,14 @@
 """How a file's pixels are laid on a regular grid."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 from scipy.spatial import KDTree
 
-from stormdesk.formats.cf import ascending
+from stormdesk.formats import limits
+from stormdesk.formats.axes import ascending
 from stormdesk.geo.projection import centred_on, project
 from stormdesk.model.basics import Array
 from stormdesk.model.errors import InputError
@@ -19,6 +21,13 @@ class Layout:
 
     grid: Grid
     arrange: Callable[[Array], Array]
+
+
+def in_metres(proj4: str) -> str:
+    """KNMI gives the Earth's size in km, which PROJ takes for another planet."""
+    return re.sub(
+        r"(\+[abR]=)(\d{4}(\.\d*)?)(?![\d.])", lambda m: f"{m[1]}{float(m[2]) * 1000}", proj4
+    )
 
 
 def from_axes(crs: str, x_km: Array, y_km: Array) -> Layout:
@@ -51,6 +60,7 @@ def from_places(lat: Array, lon: Array) -> Layout:
     x_km, y_km = (
         step * np.arange(round(v.min() / step), round(v.max() / step) + 1) for v in points.T
     )
+    limits.check_grid((y_km.size, x_km.size))
     distance, nearest = KDTree(points).query(np.stack(np.meshgrid(x_km, y_km), axis=-1))
     source, covered = placed[nearest], distance < 0.75 * max(spacings)
     grid = from_axes(crs, x_km, y_km).grid

@@ -1,109 +1,141 @@
-"""CF NetCDF grids of reflectivity or rain."""
+"""CF NetCDF and Py-ART grids of reflectivity or rain. A 3-D grid gives its column maximum."""
 
 import json
 from collections.abc import Hashable
-from functools import lru_cache, partial
+from functools import lru_cache, partial, reduce
 
 import numpy as np
 import pyproj
 import xarray as xr
 
-from stormdesk.formats import cf
-from stormdesk.formats.contents import Contents, InputFile
-from stormdesk.formats.radar.layout import Layout, from_axes, from_degrees, from_places
-from stormdesk.formats.radar.quantity import (
-    ZR,
-    dbz_from_rate,
-    dbz_from_reflectivity,
-    radar_variables,
-)
-from stormdesk.model.basics import HOUR, Array
+from stormdesk.formats import cf, limits
+from stormdesk.formats.contents import Contents
+from stormdesk.formats.file import InputFile
+from stormdesk.formats.options import Unanswered
+from stormdesk.formats.radar.layout import Layout, from_axes, from_degrees, from_places, in_metres
+from stormdesk.formats.radar.quantity import Encoding, radar_units, radar_variable
+from stormdesk.formats.radar.sweeps import site_of
+from stormdesk.geo.projection import centred_on
+from stormdesk.model.basics import HOUR, Array, Time
 from stormdesk.model.errors import InputError, blaming
-from stormdesk.model.radar import Radar, Scan, StoredScan
+from stormdesk.model.radar import NO_ECHO, Radar, Scan, StoredScan
 
-KM_PER_UNIT = {
-    "m": 1e-3,
-    "meter": 1e-3,
-    "metre": 1e-3,
-    "km": 1.0,
-    "kilometer": 1.0,
-    "kilometre": 1.0,
-}
+KM_PER_UNIT = {"m": 1e-3, "meter": 1e-3, "metre": 1e-3, "km": 1, "kilometer": 1, "kilometre": 1}
+PYART_EARTH_RADIUS_M = 6370997
 
 
 def read(file: InputFile) -> Contents:
     dataset = file.dataset
-    candidates = radar_variables(dataset)
-    names = [name for name in candidates if candidates[name] == "reflectivity"] or list(candidates)
-    if len(names) > 1:
-        raise InputError(f"it has several radar variables: {', '.join(names)}")
-    variable, quantity = dataset[names[0]], candidates[names[0]]
-    layout, plane = _layout(dataset, variable)
-    time = cf.time_variable(dataset)
-    times = cf.decode_times(time).ravel()
-    hours = _period_hours(dataset, time) if quantity == "accumulation" else np.ones(times.size)
-    relation = ZR(
-        float(variable.attrs.get("zr_parameter_a", ZR.a)),
-        float(variable.attrs.get("zr_parameter_b", ZR.b)),
-    )
+    grids = {str(name): v.attrs for name, v in dataset.data_vars.items() if v.ndim > 1}
+    name = radar_variable(grids, file.options)
+    if name is None:
+        mapped = tuple(name for name in grids if "grid_mapping" in grids[name])
+        raise Unanswered("variable", "no variable is marked as reflectivity or rain", mapped)
+    variable = dataset[name]
+    time = cf.time_variable(file, variable)
+    limits.check_grid([size for dim, size in variable.sizes.items() if dim not in time.dims])
+    layout, plane = _layout(file, variable)
+    planes = cf.Planes(variable.variable, plane)
+    levels = {dim: size for dim, size in variable.sizes.items() if dim not in (*time.dims, *plane)}
+    is_pyart = "origin_latitude" in dataset.variables
 
-    def read_scan(step: int) -> Scan:
+    def read_scan(valid: Time, step: cf.Index, encoding: Encoding) -> Scan:
         with blaming(file.name):
-            frame = variable.isel(dict.fromkeys(time.dims, step), missing_dims="ignore").load()
-            stack = frame.transpose(..., *plane).values
-            values = np.fmax.reduce(stack.reshape(-1, *stack.shape[-2:]))  # the column maximum
-            if quantity == "reflectivity":
-                dbz = dbz_from_reflectivity(values)
-            else:
-                dbz = dbz_from_rate(values / hours[step], relation)
-            return Scan(times[step], layout.grid, layout.arrange(dbz))
+            indices = (dict(zip(levels, at, strict=True)) for at in np.ndindex(*levels.values()))
+            dbz = reduce(np.fmax, (encoding.dbz(planes.read({**step, **i})) for i in indices))
+            if is_pyart:  # it masks every point that has no echo
+                dbz[np.isnan(dbz)] = NO_ECHO
+            return Scan(valid, layout.grid, layout.arrange(dbz))
 
-    scans = [StoredScan(valid, partial(read_scan, step)) for step, valid in enumerate(times)]
-    name = _first_attribute(dataset, "station_name", "instrument_name", "site_name")
+    times, hours = cf.decode_times(time).ravel(), _periods_hours(dataset, time)
+    scans = []
+    for step in np.flatnonzero(~np.isnat(times)).tolist():
+        encoding = _encoding(file, variable, None if hours is None else hours[step])
+        reader = partial(read_scan, times[step], dict.fromkeys(time.dims, step), encoding)
+        scans.append(StoredScan(times[step], reader))
+    station = _first_attribute(
+        dataset, "station_name", "instrument_name", "site_name", "station_id"
+    )
     source = _first_attribute(dataset, "institution", "source").partition(";")[0]
-    return Contents(radars=[Radar(name, source, layout.grid, scans)])
+    return Contents(radars=[Radar(station, source, layout.grid, scans, name)] if scans else [])
 
 
-def _layout(dataset: xr.Dataset, variable: xr.DataArray) -> tuple[Layout, tuple[Hashable, ...]]:
+def _encoding(file: InputFile, variable: xr.DataArray, hours: float | None) -> Encoding:
+    units, factor = radar_units(str(variable.name), variable.attrs) or (None, 1.0)
+    said, packing = file.dataset.attrs | variable.attrs, variable.encoding
+    zr_a, zr_b = (said.get(f"zr_parameter_{c}", said.get(f"zr_{c}")) for c in "ab")
+    # xarray has applied the scaling already, but knows nothing of xradar's flag for no echo.
+    undetect = said.get("_Undetect", np.nan) * packing.get("scale_factor", 1) + packing.get(
+        "add_offset", 0
+    )
+    return Encoding.of(file.options, units, (factor, 0, np.nan, undetect), hours, (zr_a, zr_b))
+
+
+def _layout(file: InputFile, variable: xr.DataArray) -> tuple[Layout, tuple[Hashable, ...]]:
     """The grid, and the dimensions of its rows and columns."""
-    x = cf.find(dataset, "projection_x_coordinate", "x")
-    y = cf.find(dataset, "projection_y_coordinate", "y")
-    mapping = variable.attrs.get("grid_mapping")
-    if mapping in dataset.variables and x is not None and y is not None:
-        crs = _crs(
-            json.dumps({k: np.asarray(v).tolist() for k, v in dataset[mapping].attrs.items()})
-        )
-        if crs.is_projected:
-            return from_axes(crs.to_wkt(), _km(x), _km(y)), (*y.dims, *x.dims)
+    dataset = file.dataset
+    x = cf.find(dataset, "projection_x_coordinate", "x", "x0")
+    y = cf.find(dataset, "projection_y_coordinate", "y", "y0")
     lat, lon = cf.latitude(dataset), cf.longitude(dataset)
-    if lat is None or lon is None or not lat.ndim:
-        raise InputError("it has neither a grid mapping nor latitudes and longitudes")
-    if lat.ndim == 1:
-        return from_degrees(lat.values, lon.values), (*lat.dims, *lon.dims)
-    return from_places(lat.values, lon.values), lat.dims
+    crs = _declared_crs(dataset, variable)
+    if not crs and lat is not None and lon is not None and lat.size > 1:
+        if lat.ndim == 1:
+            return from_degrees(lat.values.astype(float), lon.values), (*lat.dims, *lon.dims)
+        first = dict.fromkeys(lat.dims[:-2], 0)
+        return from_places(lat[first].values, lon[first].values), lat.dims[-2:]
+    if x is None or y is None:
+        raise InputError("it has neither map coordinates nor latitudes and longitudes")
+    if not crs:  # the axes are distances from the radar
+        place = [np.nan if v is None else float(v.values.ravel()[0]) for v in (lat, lon)]
+        crs = centred_on(*site_of("", place[0], place[1], 0, file.options)[:2])
+    return from_axes(crs, _km(x), _km(y)), (*y.dims, *x.dims)
+
+
+def _declared_crs(dataset: xr.Dataset, variable: xr.DataArray) -> str | None:
+    if "origin_latitude" in dataset.variables and "projection" in dataset.variables:
+        parameters = {k: v for k, v in dataset["projection"].attrs.items() if k[0] != "_"}
+        origin = {
+            f"{a}_0": dataset[f"origin_{name}"].values.ravel()[0]
+            for a, name in (("lat", "latitude"), ("lon", "longitude"))
+        }
+        if parameters.get("proj") == "pyart_aeqd":
+            parameters = {"R": PYART_EARTH_RADIUS_M, **parameters, "proj": "aeqd"}
+        return " ".join(f"+{key}={value}" for key, value in (origin | parameters).items())
+    mapping = str(variable.attrs.get("grid_mapping", "")).partition(":")[0]
+    if mapping not in dataset.variables:
+        return None
+    return _projected_crs(
+        json.dumps({k: np.asarray(v).tolist() for k, v in dataset[mapping].attrs.items()})
+    )
 
 
 @lru_cache(maxsize=64)
-def _crs(grid_mapping_json: str) -> pyproj.CRS:
+def _projected_crs(grid_mapping_json: str) -> str | None:
     """Cached, because pyproj takes a third of a second over each mapping."""
-    return pyproj.CRS.from_cf(json.loads(grid_mapping_json))
+    mapping = json.loads(grid_mapping_json)
+    proj4 = next((text for key, text in mapping.items() if "proj4" in key), None)
+    described = mapping.keys() & {"grid_mapping_name", "crs_wkt", "spatial_ref"}
+    crs = pyproj.CRS(in_metres(proj4)) if proj4 and not described else pyproj.CRS.from_cf(mapping)
+    return crs.to_wkt() if crs.is_projected else None
 
 
 def _km(axis: xr.DataArray) -> Array:
-    units = str(axis.attrs.get("units", "")).lower().removesuffix("s")
+    units = cf.units_of(axis).lower().removesuffix("s")
     if units not in KM_PER_UNIT:
         raise InputError(f"its {axis.name} axis is in neither metres nor kilometres")
     return np.asarray(axis.values.astype(float) * KM_PER_UNIT[units])
 
 
-def _period_hours(dataset: xr.Dataset, time: xr.DataArray) -> Array:
+def _periods_hours(dataset: xr.Dataset, time: xr.DataArray) -> Array | None:
     if time.attrs.get("bounds") in dataset.variables:
         bounds = dataset[time.attrs["bounds"]].assign_attrs(time.attrs)
         start, end = cf.decode_times(bounds).reshape(-1, 2).T
-    elif "start_time" in dataset.variables and time.name != "start_time":
+    elif time.name != "start_time" and " since " in cf.units_of(
+        dataset.get("start_time", xr.DataArray())
+    ):
         start, end = cf.decode_times(dataset["start_time"]), cf.decode_times(time)
     else:
-        raise InputError("it does not say over what period its rain was accumulated")
+        return None
     return np.ravel((end - start) / HOUR)
 
 

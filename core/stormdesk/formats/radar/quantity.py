@@ -1,54 +1,124 @@
 """Reflectivity, rain rate and rain accumulation, and how each becomes dBZ."""
 
+import re
+from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Literal
+from typing import Any
 
 import numpy as np
 
+from stormdesk.formats.fields.variables import base_name
+from stormdesk.formats.file import InputFile
+from stormdesk.formats.options import ReadOptions, Unanswered
 from stormdesk.model.basics import Array
 from stormdesk.model.radar import NO_COVERAGE, NO_ECHO
 
-if TYPE_CHECKING:
-    import xarray as xr
+MARSHALL_PALMER = (200.0, 1.6)
+# Outside these, a number is some format's flag and not a measurement.
+LOWEST_ECHO_DBZ, HIGHEST_ECHO_DBZ, HIGHEST_FILL_DBZ = -31.5, 95.0, -900
 
-Quantity = Literal["reflectivity", "rate", "accumulation"]
-
-LOWEST_ECHO_DBZ = -31.5  # files keep -32 and below for "no echo"
-RATE_UNITS = {"mmh-1", "mm/h", "mm/hr", "mmhr-1", "mm/hour"}
-ACCUMULATION_NAMES = {"precipitation_amount", "rainfall_amount"}
+RATE_UNITS = re.compile(r"(mm|kgm-2|kg/m2)(/h|h-1|/hr|hr-1|/hour|hour-1)")
+RATE_PER_SECOND = {"kgm-2s-1": 3600.0, "mms-1": 3600.0, "mm/s": 3600.0, "ms-1": 3.6e6}
+# Where a file has several reflectivities, the first of these is its corrected one.
+PREFERRED = ("DBZH", "corrected_reflectivity", "reflectivity", "DBZ")
 
 
 @dataclass(frozen=True)
-class ZR:
-    """Z = a R^b, with R in mm/h. The default is Marshall and Palmer's."""
+class Encoding:
+    """How a file's stored numbers become dBZ."""
 
-    a: float = 200.0
-    b: float = 1.6
+    units: str  # dBZ, mm/h or mm
+    gain: float = 1.0
+    offset: float = 0.0
+    nodata: float = np.nan
+    undetect: float = np.nan
+    hours: float = 1.0
+    zr: tuple[float, ...] = MARSHALL_PALMER
+
+    @staticmethod
+    def of(
+        options: ReadOptions,
+        units: str | None,
+        scaling: tuple[float, ...] | None = (),
+        hours: float | None = None,
+        zr: tuple[Any, Any] = (None, None),
+    ) -> "Encoding":
+        """What the file gives, completed from the options. None marks what it leaves out."""
+        units = units or options.units
+        if not units:
+            raise Unanswered("units", "it does not say whether it holds reflectivity or rain")
+        scaling = options.scaling if scaling is None else scaling
+        if scaling is None:
+            raise Unanswered("scaling", f"it does not say how its integers become {units}")
+        if units == "mm" and not (hours and hours > 0):
+            if not options.period:
+                raise Unanswered("period", "it does not say how long its rain was accumulated")
+            hours = options.period / 60
+        relation = tuple(map(float, zr)) if all(zr) else options.zr or MARSHALL_PALMER
+        given = dict(zip(("gain", "offset", "nodata", "undetect"), scaling, strict=False))
+        return Encoding(units, **given, hours=hours if hours and units == "mm" else 1, zr=relation)
+
+    def dbz(self, raw: Array) -> Array:
+        values = raw.astype(np.float32)
+        values *= self.gain
+        values += self.offset
+        if self.units == "dBZ":
+            unseen = (values >= HIGHEST_ECHO_DBZ) | (values <= HIGHEST_FILL_DBZ)
+            values[values < LOWEST_ECHO_DBZ] = NO_ECHO
+            values[unseen] = NO_COVERAGE
+        else:
+            raining, (a, b) = values > 0, self.zr
+            echo = 10 * (np.log10(a) + b * np.log10(values[raining] / self.hours))
+            values = np.where(values == 0, np.float32(NO_ECHO), np.float32(NO_COVERAGE))
+            values[raining] = np.where(echo < HIGHEST_ECHO_DBZ, echo, NO_COVERAGE)
+        # Both flags apply to the stored numbers. Where they are equal, the pixel counts as seen.
+        for flag, meaning in ((self.nodata, NO_COVERAGE), (self.undetect, NO_ECHO)):
+            if not np.isnan(flag):
+                values[raw == flag] = meaning
+        return values
 
 
-def dbz_from_reflectivity(values: Array) -> Array:
-    return np.where(values < LOWEST_ECHO_DBZ, NO_ECHO, values).astype(np.float32)
+def radar_units(name: str, attributes: Mapping[Any, Any]) -> tuple[str, float] | None:
+    """dBZ, mm/h or mm, and the factor to it, if the variable is reflectivity or rain."""
+    units = re.sub(r"[\s*^]", "", str(attributes.get("units", "")).lower())
+    described = f"{name} {attributes.get('standard_name', '')} {attributes.get('long_name', '')}"
+    if units == "dbz" or (not units and name in PREFERRED):
+        return "dBZ", 1.0
+    if RATE_UNITS.fullmatch(units):
+        return "mm/h", 1.0
+    if re.search("rain|precip", described, re.IGNORECASE):
+        if units in RATE_PER_SECOND:
+            return "mm/h", RATE_PER_SECOND[units]
+        if units in ("mm", "kgm-2", "kg/m2"):
+            return "mm", 1.0
+    return None
 
 
-def dbz_from_rate(mm_per_h: Array, relation: ZR) -> Array:
-    """No rain is no echo. A negative rate is a fill value: no coverage."""
-    dbz = np.where(mm_per_h == 0, np.float32(NO_ECHO), np.float32(NO_COVERAGE))
-    raining = mm_per_h > 0
-    dbz[raining] = 10 * (np.log10(relation.a) + relation.b * np.log10(mm_per_h[raining]))
-    return dbz
+def radar_variable(variables: Mapping[str, Mapping[Any, Any]], options: ReadOptions) -> str | None:
+    """Of variables' attributes by name, the one that gives dBZ best. Asks if that is not plain."""
+    if options.variable in variables:
+        return options.variable
+    found = {
+        name: units[0]
+        for name, attributes in variables.items()
+        if (units := radar_units(name, attributes))
+        and "do not use" not in str(attributes.get("comment")).lower()
+    }
+    best = min(found.values(), key=("dBZ", "mm/h", "mm").index, default=None)
+    names = [name for name in found if found[name] == best]
+    names = [name for name in PREFERRED if name in names][:1] or names
+    if len(names) > 1:
+        raise Unanswered("variable", "it has several radar variables", tuple(names))
+    return names[0] if names else None
 
 
-def radar_variables(dataset: "xr.Dataset") -> dict[str, Quantity]:
-    """The NetCDF variables that can give dBZ, by their units and standard names."""
-    found: dict[str, Quantity] = {}
-    for name, variable in dataset.data_vars.items():
-        units = str(variable.attrs.get("units", "")).lower().replace(" ", "")
-        if variable.ndim < 2:
-            continue
-        if units == "dbz":
-            found[str(name)] = "reflectivity"
-        elif units in RATE_UNITS:
-            found[str(name)] = "rate"
-        elif variable.attrs.get("standard_name") in ACCUMULATION_NAMES:
-            found[str(name)] = "accumulation"
-    return found
+def is_radar_grid(file: InputFile) -> bool:
+    """Model output holds rain too, but beside wind, pressure or geopotential."""
+    grids = {str(name): v.attrs for name, v in file.dataset.data_vars.items() if v.ndim > 1}
+    bases = {base_name(name, str(attrs.get("standard_name"))) for name, attrs in grids.items()}
+    if file.options.variable in grids:
+        return True
+    if bases & {"u10", "v10", "msl"}:
+        return False
+    projected = {"x", "y"} <= file.names and any("grid_mapping" in a for a in grids.values())
+    return projected or any(radar_units(name, attrs) for name, attrs in grids.items())

@@ -3,8 +3,9 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from stormdesk.formats.contents import Contents, InputFile
-from stormdesk.formats.tracks.fixes import Fix, fix_table
+from stormdesk.formats.contents import Contents
+from stormdesk.formats.file import InputFile
+from stormdesk.formats.tracks.fixes import Fix, fix_table, row_problem
 from stormdesk.model.basics import Array
 from stormdesk.model.track import Track
 
@@ -21,8 +22,8 @@ class Layout:
 
 def read_blocks(file: InputFile, layout: Layout) -> Contents:
     blocks: list[list[tuple[int, str]]] = []
-    for number, line in enumerate(file.text().splitlines(), start=1):
-        if not line.strip():
+    for number, line in enumerate(file.lines, start=1):
+        if not line.strip(" ,\t\r\n\x1a"):
             continue
         if layout.is_header(line) or not blocks:
             blocks.append([])
@@ -32,8 +33,7 @@ def read_blocks(file: InputFile, layout: Layout) -> Contents:
     problems: list[str] = []
 
     def report(number: int, cause: object) -> None:
-        cause = "too few columns" if isinstance(cause, IndexError) else cause
-        problems.append(f"{file.name}, line {number}: {cause}")
+        problems.append(row_problem(number, cause))
 
     for (first, header), *rows in blocks:
         try:

@@ -2,7 +2,8 @@
 
 import re
 
-from stormdesk.formats.contents import Contents, InputFile
+from stormdesk.formats.contents import Contents
+from stormdesk.formats.file import InputFile
 from stormdesk.formats.tracks.blocks import Layout, read_blocks, season_number
 from stormdesk.formats.tracks.fixes import Fix, checked_fix, synoptic_time
 from stormdesk.model.basics import Array

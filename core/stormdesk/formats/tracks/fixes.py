@@ -1,7 +1,9 @@
 """What all track readers share: checked fixes, in order."""
 
-from collections.abc import Iterable
-from datetime import datetime
+import re
+from collections.abc import Iterable, Sequence
+from datetime import datetime, timedelta
+from itertools import pairwise
 from math import nan
 from typing import NamedTuple
 
@@ -12,6 +14,7 @@ from stormdesk.model.basics import Array
 from stormdesk.model.track import STORM_FIX
 
 MS_PER_KNOT = 1852 / 3600
+LONGEST_PAUSE = timedelta(days=10)
 
 
 class Fix(NamedTuple):
@@ -42,6 +45,18 @@ def fix_table(fixes: Iterable[Fix]) -> Array:
     table = np.array(list(fixes), STORM_FIX)
     table["lon"] = wrap(table["lon"])
     return table[np.unique(table["time"], return_index=True)[1]]
+
+
+def lives(times: Sequence[datetime]) -> list[slice]:
+    """Sorted times cut at each long pause, because names and numbers are used again."""
+    cuts = [at for at in range(1, len(times)) if times[at] - times[at - 1] > LONGEST_PAUSE]
+    return [slice(start, stop) for start, stop in pairwise([0, *cuts, len(times)])]
+
+
+def row_problem(line: int, error: object) -> str:
+    cause = "too few columns" if isinstance(error, IndexError) else str(error)
+    number = re.fullmatch(r"invalid literal for int.*?: (.*)", cause)
+    return f"line {line}: {number[1]} is not a number" if number else f"line {line}: {cause}"
 
 
 def synoptic_time(digits: str) -> datetime:

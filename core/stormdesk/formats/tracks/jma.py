@@ -1,6 +1,7 @@
 """RSMC Tokyo best tracks, from the Japan Meteorological Agency (bst_all.txt)."""
 
-from stormdesk.formats.contents import Contents, InputFile
+from stormdesk.formats.contents import Contents
+from stormdesk.formats.file import InputFile
 from stormdesk.formats.tracks.blocks import Layout, read_blocks, season_number
 from stormdesk.formats.tracks.fixes import MS_PER_KNOT, Fix, checked_fix, synoptic_time
 from stormdesk.model.basics import Array

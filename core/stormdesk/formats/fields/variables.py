@@ -1,0 +1,80 @@
+"""One name and one unit for each variable, whichever centre wrote it. The names are ERA5's."""
+
+import re
+from dataclasses import dataclass
+
+from stormdesk.formats.axes import ascending
+from stormdesk.formats.tracks.fixes import MS_PER_KNOT
+from stormdesk.model.basics import Array
+from stormdesk.model.fields import GRAVITY_MS2, Field
+
+ERA5_CREDIT = "ERA5 (Copernicus Climate Change Service)"
+GEOPOTENTIAL_UNITS = "m**2 s**-2"
+
+# Names in files, and CF standard names.
+SYNONYMS = {
+    "z": {"gh", "hgt", "zg", "geopotential", "geopotential_height"},
+    "u": {"uwnd", "ugrd", "ua", "eastward_wind", "u-component_of_wind"},
+    "v": {"vwnd", "vgrd", "va", "northward_wind", "v-component_of_wind"},
+    "u10": {"uas", "10u", "u10m"},
+    "v10": {"vas", "10v", "v10m"},
+    "msl": {"prmsl", "psl", "slp", "mslp", "air_pressure_at_mean_sea_level"},
+}
+# As THREDDS and wgrib2 append them to a name.
+LEVEL_SUFFIX = re.compile(
+    r"_(?:(?P<hpa>\d+)mb|(?P<metres>\d+)maboveground|isobaric|height_above_ground|meansealevel)$"
+)
+CONVERSIONS = {"pa": ("hPa", 0.01)} | dict.fromkeys(
+    ["kt", "kts", "knot", "knots"], ("m s**-1", MS_PER_KNOT)
+)
+METRES_PER_HEIGHT_UNIT = {"m": 1, "gpm": 1, "meters": 1, "metres": 1, "dam": 10}
+
+
+@dataclass(frozen=True)
+class Variable:
+    name: str
+    units: str
+    scale: float
+
+    def field(self, lat: Array, lon: Array, values: Array) -> Field:
+        """From values and axes in the file's own order and units."""
+        rows, columns = ascending(lat), ascending(lon)
+        is_direction = self.units.lower() in ("degree true", "degree", "degrees")
+        return Field(lat[rows], lon[columns], values[rows, columns] * self.scale, is_direction)
+
+
+def base_name(name: str, standard_name: str = "") -> str:
+    plain = LEVEL_SUFFIX.sub("", name.lower())
+    for spelling in (plain, standard_name):
+        for known, others in SYNONYMS.items():
+            if spelling == known or spelling in others:
+                return known
+    return name
+
+
+def standardised(
+    name: str,
+    units: str,
+    standard_name: str = "",
+    hpa: float | None = None,
+    metres: float | None = None,
+) -> Variable:
+    """`hpa` or `metres` is the level, if the file gives one."""
+    base = base_name(name, standard_name)
+    if suffix := LEVEL_SUFFIX.search(name.lower()):
+        hpa = float(suffix["hpa"]) if suffix["hpa"] else hpa
+        metres = float(suffix["metres"]) if suffix["metres"] else metres
+    units, scale = CONVERSIONS.get(units.lower(), (units, 1.0))
+    if base == "z" and units.lower() in METRES_PER_HEIGHT_UNIT:
+        units, scale = GEOPOTENTIAL_UNITS, GRAVITY_MS2 * METRES_PER_HEIGHT_UNIT[units.lower()]
+    if hpa is not None:
+        base = f"{base}_{hpa:g}hPa"
+    elif metres is not None and base in ("u", "v"):
+        base = f"{base}{metres:g}"
+    elif metres is not None and f"{metres:g}" not in base:
+        base = f"{base}_{metres:g}m"
+    return Variable(base, units, scale)
+
+
+def forecasts_left_out(hours: float) -> str:
+    return f"it holds a {hours:g} h forecast, which is left out: only analyses are used"

@@ -1,0 +1,95 @@
+"""A file to read, and the cheap looks at it that tell its format."""
+
+import re
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import charset_normalizer
+
+from stormdesk.formats import limits
+from stormdesk.formats.options import ReadOptions
+
+if TYPE_CHECKING:
+    import xarray as xr
+
+HEAD_BYTES = 8192
+HDF5_SIGNATURE = b"\x89HDF\r\n\x1a\n"
+TEXT_ENCODINGS = ["utf_8", "utf_16", "cp1252", "latin_1"]
+
+
+def looks_like_text(head: bytes) -> bool:
+    is_utf16 = head.startswith((b"\xff\xfe", b"\xfe\xff"))
+    return is_utf16 or not re.search(rb"[\x00-\x08]", head[:512])
+
+
+@dataclass(frozen=True)
+class InputFile:
+    """`name` is what messages call it. `path` is a temporary copy if it came from an archive."""
+
+    path: Path
+    name: str
+    options: ReadOptions = field(default_factory=ReadOptions)
+
+    @cached_property
+    def head(self) -> bytes:
+        with self.path.open("rb") as stream:
+            return stream.read(HEAD_BYTES)
+
+    @cached_property
+    def lines(self) -> list[str]:
+        """Its lines, with their endings; none if it is not text."""
+        if not looks_like_text(self.head):
+            return []
+        limits.check(self.path.stat().st_size, limits.MOST_TEXT_BYTES, "bytes of text")
+        stored = self.path.read_bytes()
+        limits.check(max(stored.count(b"\n"), stored.count(b"\r")), limits.MOST_ROWS, "rows")
+        text = charset_normalizer.from_bytes(stored, cp_isolation=TEXT_ENCODINGS, threshold=10)
+        return str(text.best()).splitlines(keepends=True)
+
+    def has_line(self, pattern: str) -> bool:
+        """Whether one of the first lines starts with the pattern."""
+        return any(re.match(pattern, line[:500]) for line in self.lines[:100])
+
+    @property
+    def stem(self) -> str:
+        return Path(self.name).name.partition(".")[0]
+
+    @property
+    def is_hdf5(self) -> bool:
+        return self.head.startswith(HDF5_SIGNATURE)
+
+    @cached_property
+    def names(self) -> frozenset[str]:
+        """The top-level variables and groups of an HDF5 or NetCDF file."""
+        if self.is_hdf5:
+            import h5py
+
+            with h5py.File(self.path, locking=False) as root:
+                return frozenset(root)
+        return frozenset(map(str, self.dataset.variables)) if self.is_netcdf else frozenset()
+
+    @property
+    def is_netcdf(self) -> bool:
+        return self.is_hdf5 or self.head.startswith((b"CDF\x01", b"CDF\x02"))
+
+    @property
+    def engine(self) -> str:
+        # netCDF4 would open both kinds, but crashes under threads.
+        return "h5netcdf" if self.is_hdf5 else "scipy"
+
+    @cached_property
+    def dataset(self) -> "xr.Dataset":
+        """A NetCDF file's variables: masked and scaled, but not yet read."""
+        import xarray as xr
+
+        return xr.open_dataset(
+            self.path,
+            engine=self.engine,
+            cache=False,
+            decode_times=False,
+            decode_timedelta=False,
+            create_default_indexes=False,
+            **({"phony_dims": "access"} if self.is_hdf5 else {}),  # type: ignore[arg-type]
+        )

@@ -1,0 +1,139 @@
+"""CfRadial 1 and 2, NEXRAD Level II, IRIS and Rainbow, through xradar."""
+
+import threading
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
+
+import numpy as np
+import xarray as xr
+import xradar
+
+from stormdesk.formats import limits
+from stormdesk.formats.contents import Contents
+from stormdesk.formats.file import InputFile
+from stormdesk.formats.radar.quantity import Encoding, radar_units, radar_variable
+from stormdesk.formats.radar.sweeps import Sweep, Tilt, VolumePart, site_of
+from stormdesk.model.basics import Array
+from stormdesk.model.errors import blaming
+from stormdesk.model.radar import NO_COVERAGE, NO_ECHO, REFLECTIVITY
+
+NOT_AROUND_THE_HORIZON = ("rhi", "vertical_pointing", "elevation_surveillance", "pointing")
+NEXRAD_RANGE_FOLDED_DBZ = -32.5
+# xradar reports a cut file by a warning, and Python's warning filters are shared by all threads.
+_LOCK = threading.Lock()
+
+
+def read(file: InputFile) -> Contents:
+    with _opened(file) as (tree, warned):
+        sweeps = _sweeps(tree)
+        tilts = [
+            Tilt(_elevation(sweep), float(sweep["range"][-1]) / 1000, tuple(_moments(file, sweep)))
+            for sweep in sweeps
+        ]
+        place = (
+            tree.dataset.get(name, xr.DataArray(np.nan))
+            for name in ("latitude", "longitude", "altitude")
+        )
+        lat, lon, height_m = (float(np.ravel(value)[0]) for value in place)
+        times = np.concatenate([sweep["time"].values for sweep in sweeps] or [np.zeros(1, "M8[s]")])
+        described = {
+            key: str(value).strip() for key, value in tree.attrs.items() if str(value) != "None"
+        }
+        problems = [
+            str(w.message).partition(". ")[0] for w in warned if "incomplete" in str(w.message)
+        ]
+    name = described.get("instrument_name") or described.get("site_name", "")
+    part = VolumePart(
+        name,
+        "NOAA NEXRAD" if _is_nexrad(file) else described.get("institution", ""),
+        site_of(name, lat, lon, height_m, file.options),
+        np.nanmin(times).astype("M8[s]"),
+        [tilt for tilt in tilts if tilt.moments],
+        partial(_read_moment, file),
+    )
+    return Contents(volumes=[part], problems=problems + part.problems())
+
+
+def _is_nexrad(file: InputFile) -> bool:
+    return file.head.startswith(b"AR2V")
+
+
+@contextmanager
+def _opened(file: InputFile) -> Iterator[tuple[xr.DataTree, list[warnings.WarningMessage]]]:
+    if "sweep_start_ray_index" in file.names:
+        limits.check_grid([file.dataset.sizes.get(dim, 1) for dim in ("time", "range")])
+        opener = partial(xradar.io.open_cfradial1_datatree, engine=file.engine)
+    elif file.is_netcdf:
+        opener = partial(xradar.io.open_cfradial2_datatree, engine=file.engine)
+    elif _is_nexrad(file):
+        opener = xradar.io.open_nexradlevel2_datatree
+    elif b"<volume" in file.head[:200]:
+        opener = xradar.io.open_rainbow_datatree
+    else:
+        opener = xradar.io.open_iris_datatree
+    with _LOCK, warnings.catch_warnings(record=True) as warned:
+        warnings.simplefilter("always")
+        with opener(str(file.path)) as tree:
+            yield tree, warned
+
+
+def _sweeps(tree: xr.DataTree) -> list[xr.Dataset]:
+    sweeps = [node.to_dataset() for node in tree.children.values() if "range" in node.dims]
+    return [
+        sweep
+        for sweep in sweeps
+        if not any(
+            mode in str(sweep.get("sweep_mode", xr.DataArray("")).values)
+            for mode in NOT_AROUND_THE_HORIZON
+        )
+        and min(sweep["azimuth"].size, sweep["range"].size) > 1
+    ]
+
+
+def _elevation(sweep: xr.Dataset) -> float:
+    fixed = float(sweep.get("sweep_fixed_angle", np.nan))
+    return fixed if abs(fixed) <= 90 else float(sweep["elevation"].median())
+
+
+def _moments(file: InputFile, sweep: xr.Dataset) -> dict[str, xr.DataArray]:
+    """By name, with whichever variable gives dBZ under the name for reflectivity."""
+    moments = {str(name): v for name, v in sweep.data_vars.items() if v.ndim == 2}
+    if name := radar_variable({name: v.attrs for name, v in moments.items()}, file.options):
+        return {
+            REFLECTIVITY: moments.pop(name),
+            **{n: v for n, v in moments.items() if n != REFLECTIVITY},
+        }
+    return moments
+
+
+def _read_moment(file: InputFile, moment: str) -> list[Sweep]:
+    with blaming(file.name), _opened(file) as (tree, _):
+        return [
+            Sweep(
+                _elevation(sweep),
+                sweep["azimuth"].values.astype(float),
+                sweep["range"].values / 1000,
+                _values(file, moments[moment], moment),
+            )
+            for sweep in _sweeps(tree)
+            if moment in (moments := _moments(file, sweep))
+        ]
+
+
+def _values(file: InputFile, variable: xr.DataArray, moment: str) -> Array:
+    limits.check_grid(variable.shape)
+    stored = variable.transpose(..., "range").values.astype(np.float32)
+    gain, offset = (variable.encoding.get(key, np.nan) for key in ("scale_factor", "add_offset"))
+    # Outside NetCDF, xradar passes on the lowest code, which means nothing was detected.
+    undetect_code = variable.attrs.get("_Undetect", np.nan if file.is_netcdf else 0)
+    undetected = np.isnan(stored) | (np.abs(stored - offset - gain * undetect_code) < abs(gain) / 2)
+    if moment != REFLECTIVITY:
+        return np.where(undetected, np.nan, stored)
+    units, factor = radar_units(str(variable.name), variable.attrs) or (None, 1.0)
+    dbz = Encoding.of(file.options, units, (factor, 0)).dbz(stored)
+    dbz[undetected] = NO_ECHO  # the radar looked at every gate that it lists
+    if _is_nexrad(file):
+        dbz[stored == NEXRAD_RANGE_FOLDED_DBZ] = NO_COVERAGE
+    return dbz
