@@ -122,3 +122,82 @@ def odim_composite(path, raw, **what):
         root["dataset1/data1/data"] = raw
         odim_attributes(root["dataset1/data1"], what=what)
     return path
+
+
+def odim_volume(path, elevations=(0.5, 1.5), time="120000", site=(47.0, 8.0), **changes):
+    """A 45 dBZ echo at 40-50 km, in rays 88-91, amid `undetect`. Gates are 1 km."""
+    raw = np.full((360, 100), 254, np.uint8)
+    raw[88:92, 40:50] = 154
+    with h5py.File(path, "w") as root:
+        root.attrs["Conventions"] = np.bytes_(changes.get("version", "ODIM_H5/V2_2"))
+        odim_attributes(
+            root,
+            what={
+                "object": "PVOL",
+                "date": "20210901",
+                "time": time,
+                "source": f"PLC:{changes.get('place', 'Test')}",
+            },
+            where={"lat": site[0], "lon": site[1], "height": 100.0},
+        )
+        for number, elevation in enumerate(elevations, start=1):
+            root[f"dataset{number}/data1/data"] = raw
+            quantity = changes.get("quantities", {}).get(elevation, "DBZH")
+            odim_attributes(
+                root[f"dataset{number}"],
+                what={
+                    "startdate": "20210901",
+                    "starttime": time,
+                    "enddate": "20210901",
+                    "endtime": "130000",
+                    "product": "SCAN",
+                },
+                where={
+                    "elangle": elevation,
+                    "rscale": 1000.0,
+                    "rstart": changes.get("rstart", 0.0),
+                    "nrays": 360,
+                    "nbins": 100,
+                    "a1gate": 0,
+                },
+                how={"astart": changes.get("astart", 0.0)},
+            )
+            odim_attributes(
+                root[f"dataset{number}/data1"],
+                what={
+                    "quantity": quantity,
+                    "gain": 0.5,
+                    "offset": -32.0,
+                    "nodata": 255.0,
+                    "undetect": 254.0,
+                },
+            )
+    return path
+
+
+def grib_message(values, lat, lon, time, **keys):
+    """GRIB2 from NCEP, north to south as GFS has it. `lat` and `values` ascend."""
+    import eccodes
+
+    handle = eccodes.codes_grib_new_from_samples("regular_ll_sfc_grib2")
+    when = time.item()
+    for key, value in {
+        "centre": "kwbc",
+        **{
+            part: getattr(when, part)
+            for part in ("year", "month", "day", "hour", "minute", "second")
+        },
+        **{"Ni": lon.size, "Nj": lat.size, "bitsPerValue": 24},
+        "latitudeOfFirstGridPointInDegrees": lat[-1],
+        "latitudeOfLastGridPointInDegrees": lat[0],
+        "longitudeOfFirstGridPointInDegrees": lon[0] % 360,
+        "longitudeOfLastGridPointInDegrees": lon[-1] % 360,
+        "iDirectionIncrementInDegrees": lon[1] - lon[0],
+        "jDirectionIncrementInDegrees": lat[1] - lat[0],
+        **keys,
+    }.items():
+        eccodes.codes_set(handle, key, value)
+    eccodes.codes_set_values(handle, values[::-1].astype(float).ravel())
+    message = eccodes.codes_get_message(handle)
+    eccodes.codes_release(handle)
+    return message

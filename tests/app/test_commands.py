@@ -5,7 +5,8 @@ import sys
 import pandas as pd
 import pytest
 
-from builders import CMA, netcdf, radar_dataset, scan, write
+from builders import CMA, netcdf, odim_volume, radar_dataset, scan, write
+from stormdesk.review.opening import Request
 
 
 @pytest.fixture
@@ -38,7 +39,10 @@ def test_nowcast_marks_the_demo_as_simulated(cli, tmp_path):
 def test_nowcast_asks_which_of_several_radars(cli, tmp_path):
     paths = [netcdf(tmp_path / n, radar_dataset(scan(0), station_name=n)) for n in "AB"]
     code, printed = cli("nowcast", *paths, "--out", tmp_path / "out")
-    assert (code, printed) == (1, "error: choose one radar: --radar 1 for A; --radar 2 for B")
+    assert (code, printed) == (
+        1,
+        "error: choose one radar: --radar 1 for A (DBZH); --radar 2 for B (DBZH)",
+    )
     assert cli("nowcast", *paths, "--radar", 2, "--out", tmp_path / "out")[0] == 0
 
 
@@ -92,3 +96,29 @@ def test_only_open_imports_qt(tracks, tmp_path):
     done = subprocess.run([*command, "--out", tmp_path / "a.png"], check=True, capture_output=True)
     assert b"matplotlib" in done.stderr
     assert b"PySide6" not in done.stderr
+
+
+def test_info_names_the_option_that_a_file_needs(cli, tmp_path):
+    path = odim_volume(tmp_path / "v.h5", site=(-999.0, -999.0))
+    code, printed = cli("info", path)
+    assert (code, "--site LAT,LON,HEIGHT_M" in printed) == (0, True)
+    assert "27.60°S 152.50°E" in cli("info", path, "--site", "-27.6,152.5,372")[1]
+    assert cli("info", path, "--site", "north") == (
+        1,
+        "error: --site takes LAT,LON,HEIGHT_M, not 'north'",
+    )
+
+
+def test_an_input_is_never_written_over(cli, tmp_path):
+    own = write(tmp_path / "tracks.csv", CMA)
+    code, printed = cli("forecast", own, "--out", tmp_path)
+    assert (code, "one of the inputs" in printed, own.read_text()) == (1, True, CMA)
+
+
+def test_no_command_opens_the_demo(cli, monkeypatch):
+    requests = []
+    monkeypatch.setattr(
+        "stormdesk_app.window.launch.launch", lambda request, *_: requests.append(request)
+    )
+    assert cli()[0] == 0
+    assert requests == [Request()]

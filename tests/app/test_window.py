@@ -7,7 +7,7 @@ from PySide6.QtCore import QPoint, Qt, QTimer
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QApplication, QLineEdit
 
-from builders import CMA, netcdf, radar, radar_dataset, scan, write
+from builders import CMA, fields_dataset, netcdf, odim_volume, radar, radar_dataset, scan, write
 from stormdesk.model.data import Data
 from stormdesk.model.radar import StoredScan
 from stormdesk.review.case import Case, Pane
@@ -188,3 +188,28 @@ def test_meranti_and_the_swiss_day(qtbot, window, settle, real):
     assert len(window.panes[Pane.RADAR].canvas.shown.targets) > 30
     click(qtbot, window.canvas, window.canvas.shown.targets["CMA-201616"][-1])
     assert window.desk.case.storm.name == "MALAKAS"
+
+
+def test_the_window_asks_for_a_missing_site(qtbot, window, settle, tmp_path):
+    window.desk.open(Request([odim_volume(tmp_path / "v.h5", site=(-999.0, -999.0))]))
+    dialog = window.questions
+    qtbot.waitUntil(dialog.isVisible)
+    assert "v.h5: it does not give the site" in dialog.prompt.text()
+    qtbot.keyClicks(dialog.answer, "-27.6, 152.5")
+    dialog.accept()
+    assert dialog.isVisible()
+    qtbot.keyClicks(dialog.answer, ", 372")
+    qtbot.keyClick(dialog.answer, Qt.Key.Key_Return)
+    settle()
+    assert window.desk.case.cells()[0].fixes["lat"] == pytest.approx(-27.6, abs=0.01)
+    assert window.banner.isHidden()
+
+
+def test_fields_alone_and_a_moment_alone_are_shown(window, settle, tmp_path, demo):
+    fields = netcdf(tmp_path / "f.nc", fields_dataset(demo.fields, slice(2)))
+    zdr = odim_volume(tmp_path / "v.h5", [0.5], quantities={0.5: "ZDR"})
+    window.desk.open(Request([fields, zdr]))
+    settle()
+    shown = [pane.canvas.shown.raster.scale.name for pane in window.panes.values()]
+    assert shown == ["10 m wind speed", "ZDR, lowest tilt"]
+    assert window.banner.isHidden()

@@ -2,7 +2,7 @@ import numpy as np
 import pyproj
 import pytest
 import shapely
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from builders import T0, storm
@@ -14,17 +14,14 @@ from stormdesk.model.basics import HOUR
 from stormdesk.model.fields import Field
 
 places = st.tuples(st.floats(-85, 85), st.floats(-360, 360))
-seeded = settings(derandomize=True, deadline=None, database=None)
 
 
-@seeded
 @given(places, places)
 def test_distance_agrees_with_pyproj(a, b):
     expected = pyproj.Geod(a=6371e3, b=6371e3).inv(a[1], a[0], b[1], b[0])[2] / 1000
     assert distance_km(*a, *b) == pytest.approx(expected, abs=1e-3)
 
 
-@seeded
 @given(places, st.tuples(st.floats(-5000, 5000), st.floats(-5000, 5000)))
 def test_an_offset_survives_a_round_trip(place, offset):
     lat, lon = displace(*place, np.array(offset))

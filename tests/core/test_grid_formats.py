@@ -93,3 +93,9 @@ def test_a_truncated_file_is_named_and_the_rest_is_used(tmp_path):
     assert data.problems[0].startswith(f"{cut}: damaged or incomplete")
     with pytest.raises(InputError, match=r"cut\.nc"):
         stormdesk.load([cut])
+
+
+def test_a_file_that_is_open_can_be_opened_again(tmp_path):
+    path = netcdf(tmp_path / "r.nc", radar_dataset(scan(0, (0, 0, 4))))
+    first, second = stormdesk.load(path), stormdesk.load(path)
+    assert [data.radars[0].scans[0].read().dbz.max() for data in (first, second)] == [45, 45]

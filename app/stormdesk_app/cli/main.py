@@ -1,6 +1,7 @@
 """The `stormdesk` command."""
 
 import sys
+from io import TextIOWrapper
 
 import typer
 
@@ -31,6 +32,8 @@ def demo(context: typer.Context) -> None:
 
 
 def main() -> None:
+    if isinstance(sys.stdout, TextIOWrapper):  # a storm's name may not fit the console's encoding
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app(prog_name="stormdesk")
     except InputError as error:

@@ -21,7 +21,8 @@ TEXT_ENCODINGS = ["utf_8", "utf_16", "cp1252", "latin_1"]
 
 def looks_like_text(head: bytes) -> bool:
     is_utf16 = head.startswith((b"\xff\xfe", b"\xfe\xff"))
-    return is_utf16 or not re.search(rb"[\x00-\x08]", head[:512])
+    # Some JTWC decks pad their fields with NUL bytes.
+    return is_utf16 or not (re.search(rb"[\x01-\x08]", head[:512]) or head.count(0) > len(head) / 3)
 
 
 @dataclass(frozen=True)
@@ -46,7 +47,7 @@ class InputFile:
         stored = self.path.read_bytes()
         limits.check(max(stored.count(b"\n"), stored.count(b"\r")), limits.MOST_ROWS, "rows")
         text = charset_normalizer.from_bytes(stored, cp_isolation=TEXT_ENCODINGS, threshold=10)
-        return str(text.best()).splitlines(keepends=True)
+        return str(text.best()).replace("\0", "").splitlines(keepends=True)
 
     def has_line(self, pattern: str) -> bool:
         """Whether one of the first lines starts with the pattern."""
@@ -66,7 +67,7 @@ class InputFile:
         if self.is_hdf5:
             import h5py
 
-            with h5py.File(self.path, locking=False) as root:
+            with h5py.File(self.path) as root:
                 return frozenset(root)
         return frozenset(map(str, self.dataset.variables)) if self.is_netcdf else frozenset()
 

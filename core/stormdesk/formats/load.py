@@ -123,7 +123,7 @@ def _read(
         format_name = found.name
         contents = found.read(file)
         if contents.is_empty and not (contents.problems or contents.questions):
-            raise InputError("it holds no data")
+            raise InputError("no data follows its header")
     except Unanswered as error:
         contents = Contents(questions=[error.question])
     except Exception as error:

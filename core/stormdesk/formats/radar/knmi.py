@@ -24,7 +24,7 @@ FORMULA = re.compile(r"GEO=([-+.\de]+)\*PV\+?([-+.\de]+)?")
 
 def read(file: InputFile) -> Contents:
     groups = ("overview", "geographic", "geographic/map_projection", "image1", "image1/calibration")
-    with h5py.File(file.path, locking=False) as root:
+    with h5py.File(file.path) as root:
         said = {key: value for name in groups for key, value in attributes_of(root[name]).items()}
         shape = root[IMAGE].shape
     limits.check_grid(shape)
@@ -45,7 +45,7 @@ def read(file: InputFile) -> Contents:
     layout = from_axes(in_metres(said["projection_proj4_params"]), x_km, y_km)
 
     def read_scan() -> Scan:
-        with blaming(file.name), h5py.File(file.path, locking=False) as root:
+        with blaming(file.name), h5py.File(file.path) as root:
             raw = root[IMAGE][()]
             dbz = encoding.dbz(raw)
             if missing := said["calibration_missing_data"]:  # reflectivity images use 0 for no echo

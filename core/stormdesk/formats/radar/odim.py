@@ -65,7 +65,7 @@ class Stored:
 
 
 def read(file: InputFile) -> Contents:
-    with h5py.File(file.path, locking=False) as root:
+    with h5py.File(file.path) as root:
         header, arrays = _attributes(root), list(_arrays(root))
         version = re.search(
             r"(\d+)[._](\d+)", str(attributes_of(root).get("Conventions") or header.get("version"))
@@ -113,7 +113,7 @@ def _cartesian(
     layout = _layout(best.attributes, best.shape)
 
     def read_scan() -> Scan:
-        with blaming(file.name), h5py.File(file.path, locking=False) as root:
+        with blaming(file.name), h5py.File(file.path) as root:
             planes = (e.dbz(root[a.path][()]) for a, e in zip(levels, encodings, strict=True))
             return Scan(time, layout.grid, layout.arrange(reduce(np.fmax, planes)))
 
@@ -150,7 +150,7 @@ def _read_sweeps(
     file: InputFile, sweeps: Sequence[Mapping[str, Stored]], rstart_in_metres: bool, moment: str
 ) -> list[Sweep]:
     found = []
-    with blaming(file.name), h5py.File(file.path, locking=False) as root:
+    with blaming(file.name), h5py.File(file.path) as root:
         for array in (moments[moment] for moments in sweeps if moment in moments):
             raw, what = root[array.path][()], array.attributes
             if moment == REFLECTIVITY:

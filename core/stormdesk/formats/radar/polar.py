@@ -16,7 +16,7 @@ from stormdesk.formats.file import InputFile
 from stormdesk.formats.radar.quantity import Encoding, radar_units, radar_variable
 from stormdesk.formats.radar.sweeps import Sweep, Tilt, VolumePart, site_of
 from stormdesk.model.basics import Array
-from stormdesk.model.errors import blaming
+from stormdesk.model.errors import InputError, blaming
 from stormdesk.model.radar import NO_COVERAGE, NO_ECHO, REFLECTIVITY
 
 NOT_AROUND_THE_HORIZON = ("rhi", "vertical_pointing", "elevation_surveillance", "pointing")
@@ -28,6 +28,8 @@ _LOCK = threading.Lock()
 def read(file: InputFile) -> Contents:
     with _opened(file) as (tree, warned):
         sweeps = _sweeps(tree)
+        if not sweeps:
+            raise InputError("it holds no complete sweep around the horizon")
         tilts = [
             Tilt(_elevation(sweep), float(sweep["range"][-1]) / 1000, tuple(_moments(file, sweep)))
             for sweep in sweeps
@@ -37,7 +39,7 @@ def read(file: InputFile) -> Contents:
             for name in ("latitude", "longitude", "altitude")
         )
         lat, lon, height_m = (float(np.ravel(value)[0]) for value in place)
-        times = np.concatenate([sweep["time"].values for sweep in sweeps] or [np.zeros(1, "M8[s]")])
+        times = np.concatenate([sweep["time"].values for sweep in sweeps])
         described = {
             key: str(value).strip() for key, value in tree.attrs.items() if str(value) != "None"
         }
@@ -53,11 +55,26 @@ def read(file: InputFile) -> Contents:
         [tilt for tilt in tilts if tilt.moments],
         partial(_read_moment, file),
     )
+    if _is_nexrad(file) and _ends_within_a_record(file):
+        problems.append(f"it is cut short, after {len(sweeps)} sweeps")
     return Contents(volumes=[part], problems=problems + part.problems())
 
 
 def _is_nexrad(file: InputFile) -> bool:
     return file.head.startswith(b"AR2V")
+
+
+def _ends_within_a_record(file: InputFile) -> bool:
+    """After NEXRAD's 24-byte header, each bzip2 record follows its signed length."""
+    place, size = 24, file.path.stat().st_size
+    with file.path.open("rb") as stream:
+        while place < size:
+            stream.seek(place)
+            start = stream.read(7)
+            if start[4:] != b"BZh":
+                return False
+            place += 4 + abs(int.from_bytes(start[:4], signed=True))
+    return place > size
 
 
 @contextmanager

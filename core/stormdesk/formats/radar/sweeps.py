@@ -44,7 +44,7 @@ class VolumePart:
 
     def __post_init__(self) -> None:
         if not self.tilts:
-            raise InputError("it holds no complete sweep around the horizon")
+            raise InputError("it holds no sweep with data")
         limits.check(max(tilt.reach_km for tilt in self.tilts), MOST_RANGE_KM, "km of range")
 
     def elevations(self, moment: str) -> set[float]:

@@ -32,7 +32,7 @@ ROLES = {
     "averaging": r"wind averaging.*",
     "wind": r"(?!.*(gust|dir|radi))((max(imum)? )?(sustained )?winds?( ?speed)?|vmax|msw|wspd)\b.*",
     "pressure": r"((min(imum)? |central |sea level )*(pressure|press|pres)|mslp|slp|pmin)\b.*",
-    "id": r"(track |storm |cyclone |typhoon )?(id|number)|sid|stormid",
+    "id": r"(track |storm |cyclone |typhoon )?(id|number)|sid|uid|stormid",
     "name": r"(storm |cyclone |typhoon )?name|storm|cyclone|typhoon",
     "source": r"source|agency",
     "interpolated": r"intp|interpolated",

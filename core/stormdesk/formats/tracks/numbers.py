@@ -16,7 +16,7 @@ WIND_UNITS = {
 }
 NUMBER = r"\d+(?:\.\d*)?|\.\d+"
 DEGREES = re.compile(
-    rf"(?P<before>[NSEW])?\s*(?P<sign>[-+])?\s*(?P<degrees>{NUMBER})\s*(?:°|O|DEG)?"
+    rf"(?P<before>[NSEW])?\s*(?P<sign>[-+])?\s*(?P<degrees>(?:{NUMBER})(?:E[-+]\d+)?)\s*(?:°|O|DEG)?"
     rf"(?:[\s:]*(?<![\d.])(?P<minutes>{NUMBER})\s*['\u2032\u2019]?)?"
     rf"(?:[\s:]*(?<![\d.])(?P<seconds>{NUMBER})\s*[\"'\u2032\u201d]*)?\s*(?P<after>[NSEW])?"
 )

@@ -20,7 +20,6 @@ from stormdesk.model.errors import InputError
 from stormdesk.model.track import Track
 
 DIGITAL_TYPHOON_HEADINGS = {"intp", "direc of major storm axis"}
-UNITS_ROW = re.compile(r"deg|°", re.IGNORECASE)
 
 Row = dict[str, str]
 
@@ -85,8 +84,8 @@ class Table:
             else:
                 cells += [""] * (width - len(cells))
                 wanted = [cells[position].strip() for position in positions]
-                lat = cells[self.columns["lat"]]
-                if not started and UNITS_ROW.search(lat) and not re.search(r"\d", lat):
+                place = cells[self.columns["lat"]] + cells[self.columns["lon"]]
+                if not started and re.fullmatch(r"\D*[^\d\s]\D*", place):
                     self.units = dict(zip(self.columns, wanted, strict=True))
                 else:
                     yield line, wanted
@@ -159,9 +158,10 @@ def _own_table(table: Table, is_digital_typhoon: bool) -> Contents:
             )
             fixes = by_storm.setdefault((row.get("source", ""), key.upper()), {})
             if fixes.setdefault(time, (fix, row))[0][:3] != fix[:3]:
-                raise ValueError(
-                    "an earlier row has the same time; give each storm a name or an id"
-                )
+                cause = "an earlier row has the same time, at another place"
+                if not key:  # keeping either could make one track of two storms
+                    raise InputError(f"line {line}: {cause}; give each storm a name or an id")
+                raise ValueError(cause)
         except ValueError as error:
             table.problems.append(row_problem(line, error))
     storms = []
@@ -181,9 +181,9 @@ def _track(table: Table, entries: Sequence[tuple[Fix, Row]], is_digital_typhoon:
     if is_digital_typhoon and re.fullmatch(r"\d{6}", stem):
         return Track(f"DT-{stem}", "", geojson.SOURCE, fixes, (stem, stem[2:]), 10)
     period = re.search(r"(\d+)[ -]?min", f"{said('averaging')} min {table.header.heading('wind')}")
-    name = said("name").upper()
+    name = "".join(filter(str.isprintable, " ".join(said("name").split())))
     # With no id, the name and the first day tell a storm from others, and know it in a copy.
-    key = said("id") or f"{name or 'TRACK'}-{entries[0][0].time:%Y%m%d}"
+    key = said("id") or f"{name.upper() or 'TRACK'}-{entries[0][0].time:%Y%m%d}"
     return Track(
         key,
         name or ("" if said("id") else stem),
