@@ -1,5 +1,7 @@
 """Small inputs with known answers."""
 
+from dataclasses import replace
+
 import h5py
 import numpy as np
 import pyproj
@@ -7,6 +9,7 @@ import xarray as xr
 
 from stormdesk.geo.projection import centred_on
 from stormdesk.model.basics import HOUR, MINUTE
+from stormdesk.model.fields import Fields
 from stormdesk.model.radar import NO_ECHO, Grid, Radar, Scan, StoredScan
 from stormdesk.model.track import STORM_FIX, Track
 
@@ -201,3 +204,20 @@ def grib_message(values, lat, lon, time, **keys):
     message = eccodes.codes_get_message(handle)
     eccodes.codes_release(handle)
     return message
+
+
+def frames_of(fields):
+    return [
+        frame
+        for variable in fields.variables
+        for time in fields.times(variable)
+        for frame in fields.current(variable, time)
+    ]
+
+
+def changed(fields, change):
+    """The fields with `change(variable, field)` applied to every frame."""
+    return Fields.of(
+        replace(frame, read=lambda frame=frame: change(frame.variable, frame.read()))
+        for frame in frames_of(fields)
+    )

@@ -66,7 +66,7 @@ def test_info_lists_what_is_sound_and_fails_on_the_rest(cli, tracks, tmp_path):
         ("nowcast {}/tracks.txt --out {}", "no radar scan"),
         ("plot {}/tracks.txt --out {}/a.docx", "must end in .png"),
         ("plot {}/tracks.txt --time 1999-01-01 --out {}/a.png", "outside the data"),
-        ("train {}/tracks.txt --out {}/m", "training needs"),
+        ("train {}/tracks.txt --out {}/m", "it needs u10"),
         ("verify {}", "tracks.csv: No such file"),
     ],
 )
@@ -122,3 +122,13 @@ def test_no_command_opens_the_demo(cli, monkeypatch):
     )
     assert cli()[0] == 0
     assert requests == [Request()]
+
+
+def test_a_trained_model_is_used_and_its_storms_are_marked(cli, tmp_path):
+    model = tmp_path / "own.safetensors"
+    assert (
+        cli("train", "--archive", "--method", "cliper", "--seasons", "2023", "--out", model)[0] == 0
+    )
+    assert "Seasons: 2023" in (tmp_path / "own.card.md").read_text()
+    cli("forecast", "--archive", "--storm", "2023138N05151", "--model", model, "--out", tmp_path)
+    assert "trained_on counts" in cli("verify", tmp_path)[1]

@@ -5,14 +5,15 @@ import numpy as np
 import pytest
 from PySide6.QtCore import QPoint, Qt, QTimer
 from PySide6.QtGui import QImage
-from PySide6.QtWidgets import QApplication, QLineEdit
+from PySide6.QtWidgets import QApplication, QLabel, QLineEdit
 
 from builders import CMA, fields_dataset, netcdf, odim_volume, radar, radar_dataset, scan, write
 from stormdesk.model.data import Data
 from stormdesk.model.radar import StoredScan
 from stormdesk.review.case import Case, Pane
 from stormdesk.review.opening import Request
-from stormdesk.typhoon import network
+from stormdesk.typhoon.convlstm import network
+from stormdesk_resources import FOLDER
 
 LEFT = Qt.MouseButton.LeftButton
 CONTROL = Qt.KeyboardModifier.ControlModifier
@@ -48,6 +49,8 @@ def test_the_demo_runs_the_network_off_the_window_thread(window, settle, monkeyp
     assert all(pane.badge.isVisible() for pane in window.panes.values())
     assert window.inspector.errors.source.headings == ["Lead", "convlstm", "cliper", "persistence"]
     assert window.status.device.text().startswith(("Device: CPU", "Device: CUDA"))
+    assert len(window.desk.case.data.storms) > 4000
+    assert any("70% circles" in text for text, _ in window.canvas.shown.legend)
     assert window.banner.isHidden()
     assert window.minimumSizeHint().width() <= 1366
 
@@ -213,3 +216,31 @@ def test_fields_alone_and_a_moment_alone_are_shown(window, settle, tmp_path, dem
     shown = [pane.canvas.shown.raster.scale.name for pane in window.panes.values()]
     assert shown == ["10 m wind speed", "ZDR, lowest tilt"]
     assert window.banner.isHidden()
+
+
+def test_a_loaded_marker_model_forecasts_and_shows_its_images(qtbot, window, settle, demo):
+    storm = demo.storms[0].until(demo.storms[0].fixes["time"][10])
+    window.desk.show(Case.of(Data([storm], demo.fields)).stepped(4))
+    window.desk.load_model(FOLDER / "models/convlstm-marker.safetensors")
+    window.commands["images"].trigger()
+    settle()
+    assert window.inspector.errors.source.headings[-1] == "marker"
+    qtbot.waitUntil(lambda: not window.inspector.errors.horizontalScrollBar().maximum())
+    captions = [each.text() for each in window.marker_images.pictures.findChildren(QLabel)]
+    assert {"Predicted", "True"} <= set(captions)
+    assert sum(" km E" in caption for caption in captions) == 6
+    window.desk.show(window.desk.case.stepped(-1))
+    settle()
+    assert "54 h of track" in window.marker_images.summary.text()
+
+
+def test_the_window_ranks_the_variables(window, settle, real):
+    window.desk.open(
+        Request([real / "typhoon/tracks/cma/CH2016BST.txt", real / "typhoon/era5_2016"])
+    )
+    settle()
+    window.commands["rank"].trigger()
+    settle()
+    rows = window.ranking.table.source.rows
+    assert window.ranking.isVisible()
+    assert ["z_500hPa" in row[0] for row in rows] == [True] * 4 + [False] * 3

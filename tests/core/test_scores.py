@@ -1,6 +1,7 @@
 import json
 from dataclasses import replace
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -83,3 +84,25 @@ def test_a_full_disk_leaves_the_old_file_intact(tmp_path):
     with pytest.raises(InputError, match="No space left"):
         fill_the_disk()
     assert [(file.name, file.read_text()) for file in tmp_path.iterdir()] == [("out.csv", "old")]
+
+
+def test_along_and_cross_track_errors_skill_and_intervals():
+    tracks = [storm(np.arange(10.0, 15), 130, name=name) for name in "AB"]
+    run = stormdesk.forecast(tracks, methods=["persistence"])
+
+    def shifted(method, north, east):
+        for made in run.forecasts:
+            points = made.points.copy()
+            points["lat"] += north * (2 if made.track_id == "B" else 1)
+            points["lon"] += east
+            yield replace(made, method=method, points=points)
+
+    both = replace(run, forecasts=[*shifted("cliper", 1, 0), *shifted("aside", 0, 0.5)])
+    scores = stormdesk.score(both).set_index(["method", "lead"])
+    ahead, aside = scores.loc["cliper", 6], scores.loc["aside", 6]
+    assert (ahead.along_km, ahead.cross_km) == pytest.approx((1.5 * KM_PER_DEGREE, 0), abs=0.1)
+    assert (ahead.low_km, ahead.high_km) == pytest.approx(
+        (KM_PER_DEGREE, 2 * KM_PER_DEGREE), abs=0.1
+    )
+    assert (aside.cross_km, aside.lon_deg) == pytest.approx((aside.mean_km, 0.5), abs=0.01)
+    assert aside.skill == pytest.approx(1 - aside.mean_km / ahead.mean_km)

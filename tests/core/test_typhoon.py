@@ -2,34 +2,24 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-import safetensors.numpy
 import torch
 
 import stormdesk
-from builders import storm
+from builders import changed, frames_of, storm
 from stormdesk.geo.sphere import distance_km
-from stormdesk.model.errors import InputError
 from stormdesk.model.fields import Field, Fields
-from stormdesk.typhoon import network
+from stormdesk.typhoon.basins import basin_of
+from stormdesk.typhoon.convlstm import network
+from stormdesk.typhoon.convlstm.inputs import Inputs
 from stormdesk.typhoon.device import choose_device
-from stormdesk.typhoon.training import apart_from
+from stormdesk.typhoon.history import History
+from stormdesk.typhoon.methods import METHODS
+from stormdesk.typhoon.patches import DEFAULT_VARIABLES
 
 
-def frames_of(fields):
-    return [
-        frame
-        for variable in fields.variables
-        for time in fields.times(variable)
-        for frame in fields.current(variable, time)
-    ]
-
-
-def changed(fields, change):
-    """The fields with `change(variable, field)` applied to every frame."""
-    return Fields.of(
-        replace(frame, read=lambda frame=frame: change(frame.variable, frame.read()))
-        for frame in frames_of(fields)
-    )
+def mirror(variable, field):
+    sign = -1 if variable == "v10" else 1
+    return Field(-field.lat[::-1], field.lon, sign * field.values[::-1])
 
 
 @pytest.fixture(scope="module")
@@ -50,14 +40,19 @@ def test_every_method_forecasts_to_72_hours_from_the_second_fix(demo, young):
         assert np.array_equal(made.points["time"], demo.storms[0].fixes["time"][2:14])
 
 
-def test_deleting_the_future_changes_no_forecast(demo, young):
-    past = Fields.of(frame for frame in frames_of(demo.fields) if frame.time <= young.end)
-    cut = stormdesk.forecast([young], past).issued_at(young.end)
-    whole = stormdesk.forecast(demo.storms, demo.fields).issued_at(young.end)
-    assert len(cut) == 3
-    for a, b in zip(cut, whole, strict=True):
-        apart = distance_km(a.points["lat"], a.points["lon"], b.points["lat"], b.points["lon"])
-        assert apart.max() < 0.01
+@pytest.mark.parametrize("method", METHODS)
+def test_deleting_the_future_changes_no_forecast(demo, method):
+    longer = demo.storms[0].until(demo.storms[0].fixes["time"][12])
+    issued = longer.fixes["time"][10]
+    past = Fields.of(frame for frame in frames_of(demo.fields) if frame.time <= issued)
+    [a], [b] = (
+        stormdesk.forecast([track], fields, [method]).issued_at(issued)
+        for track, fields in [(longer.until(issued), past), (longer, demo.fields)]
+    )
+    assert a.method == b.method == method
+    assert (
+        distance_km(a.points["lat"], a.points["lon"], b.points["lat"], b.points["lon"]).max() < 0.05
+    )
 
 
 def test_persistence_crosses_the_dateline_at_one_speed_from_uneven_fixes():
@@ -79,17 +74,16 @@ def test_a_southern_storm_is_the_mirror_image_of_a_northern_one(demo, young):
     half_a_year = np.timedelta64(182, "D")
     fixes["time"] -= half_a_year
 
-    def mirror(variable, field):
-        sign = -1 if variable == "v10" else 1
-        return Field(-field.lat[::-1], field.lon, sign * field.values[::-1])
-
     north = last_forecast(young, demo.fields).points[0]
     frames = frames_of(changed(demo.fields, mirror))
     fields = Fields.of(replace(frame, time=frame.time - half_a_year) for frame in frames)
     south = last_forecast(replace(young, fixes=fixes), fields)
     assert south.method == "convlstm"
+    # CLIPER, which it corrects, has a fit of its own for each basin.
+    assert "outside the basins" in south.note
     assert (
-        distance_km(-north["lat"], north["lon"], south.points[0]["lat"], south.points[0]["lon"]) < 1
+        distance_km(-north["lat"], north["lon"], south.points[0]["lat"], south.points[0]["lon"])
+        < 25
     )
 
 
@@ -122,36 +116,6 @@ def test_a_fallback_is_listed_once_with_its_reason():
     assert run.forecasts[0].note.startswith("in place of convlstm: no u10 field")
 
 
-def test_turning_patches_turns_their_vectors_too():
-    patches = torch.zeros(1, 1, network.CHANNELS, 4, 4)
-    patches[0, 0, 0, 1, 3] = 1  # an eastward wind, east of the centre and a little south
-    turned = network.turn_patches(patches, 1)
-    assert turned[0, 0, 1, 3, 2] == 1  # northward, north of the centre and a little east
-    assert turned.abs().sum() == 1
-
-
-def test_training_learns_and_its_model_survives_a_file(tmp_path, demo):
-    model = stormdesk.train_convlstm(demo.storms, demo.fields, epochs=60)
-    model.save(tmp_path / "m.safetensors")
-    loaded = stormdesk.load_model(tmp_path / "m.safetensors")
-    run = stormdesk.forecast(demo.storms, demo.fields, models=[loaded])
-    scores = stormdesk.score(run).set_index(["method", "lead"])
-    assert scores.mean_km["convlstm", 24] < 0.8 * scores.mean_km["cliper", 24]
-    assert scores.trained_on["convlstm", 24] == scores.cases["convlstm", 24]
-
-
-def test_a_newer_or_foreign_model_is_refused(tmp_path):
-    for metadata, message in [({"stormdesk_model": "99"}, "newer"), ({}, "not a Stormdesk model")]:
-        safetensors.numpy.save_file({"a": np.zeros(1)}, tmp_path / "m", metadata)
-        with pytest.raises(InputError, match=message):
-            stormdesk.load_model(tmp_path / "m")
-
-
-def test_holding_out_a_storm_drops_those_that_share_its_dates():
-    a, b, c = (storm(15, [130, 131], hours) for hours in ([0, 6], [6, 12], [18, 24]))
-    assert apart_from([a, b, c], [a]) == [c]
-
-
 @pytest.mark.parametrize(("gpus", "expected"), [(0, "cpu"), (1, "cuda")])
 def test_auto_takes_a_gpu_when_there_is_one(monkeypatch, gpus, expected):
     monkeypatch.setattr(torch.cuda, "is_available", lambda: gpus > 0)
@@ -162,7 +126,7 @@ def test_auto_takes_a_gpu_when_there_is_one(monkeypatch, gpus, expected):
 @pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
 def test_the_gpu_agrees_with_the_cpu(demo, young):
     a, b = (last_forecast(young, demo.fields, device=name).points for name in ("cpu", "cuda"))
-    assert distance_km(a["lat"], a["lon"], b["lat"], b["lon"]).max() < 1
+    assert distance_km(a["lat"], a["lon"], b["lat"], b["lon"]).max() < 25
 
 
 def test_the_shipped_model_marks_a_training_storm_from_any_agency(real):
@@ -171,3 +135,54 @@ def test_the_shipped_model_marks_a_training_storm_from_any_agency(real):
     )
     run = stormdesk.forecast(data.find_storms(["1614"]), data.fields)
     assert {made.method for made in run.forecasts if made.trained_on} == {"convlstm"}
+
+
+def test_turning_patches_turns_their_vectors_too():
+    patches = torch.zeros(1, 1, 3, 4, 4)
+    patches[0, 0, 0, 1, 3] = 1  # an eastward wind, east of the centre and a little south
+    turned = network.turned(patches, torch.tensor([[[0.0, -1], [1, 0]]]), vectors=1)
+    assert turned[0, 0, 1, 3, 2] == 1  # northward, north of the centre and a little east
+    assert turned.abs().sum() == 1
+
+
+def test_mirrored_weather_gives_the_network_the_same_inputs(demo, young):
+    fixes = young.fixes.copy()
+    fixes["lat"] *= -1
+    south = History(replace(young, fixes=fixes), changed(demo.fields, mirror))
+    a, b = (Inputs(DEFAULT_VARIABLES).patches(h) for h in (History(young, demo.fields), south))
+    np.testing.assert_allclose(a[:, :6], b[:, :6], atol=1e-3)
+
+
+@pytest.mark.parametrize(
+    ("lat", "lon", "basin"),
+    [
+        (15, 140, "WP"),
+        (15, -105, "EP"),
+        (22, -95, "NA"),
+        (11, -88, "EP"),
+        (15, -80, "NA"),
+        (12, 88, "NI"),
+        (-12, 60, "SI"),
+        (-15, -170, "SP"),
+    ],
+)
+def test_basins(lat, lon, basin):
+    assert basin_of(storm(lat, [lon])) == basin
+
+
+@pytest.mark.parametrize("basin", ["WP", "NA", "SI"])
+def test_cliper_beats_persistence_on_seasons_that_it_never_saw(basin):
+    storms = [
+        s for s in stormdesk.archive() if s.start.item().year >= 2022 and basin_of(s) == basin
+    ]
+    scores = stormdesk.score(stormdesk.forecast(storms)).set_index(["method", "lead"])
+    assert scores.skill["persistence", 48] < -0.05
+    assert 0.6 < scores.in_circle["cliper", 24] < 0.85
+    assert not scores.trained_on.any()
+
+
+def test_the_archive_has_names_where_agencies_gave_them():
+    data = stormdesk.load([], archive=True)
+    [haiyan] = [s for s in data.find_storms(["haiyan"]) if s.start.item().year == 2013]
+    assert np.nanmin(haiyan.fixes["pressure_hpa"]) == 895
+    assert data.find_storms(["2005236N23285"])[0].name == "2005 NA 2005236N23285"

@@ -9,6 +9,7 @@ from typer import Option
 from stormdesk.formats.options import ReadOptions
 from stormdesk.model.errors import InputError
 from stormdesk_app.cli.options import (
+    Archive,
     Demo,
     Device,
     Methods,
@@ -37,19 +38,23 @@ def forecast(
     methods: Methods = None,
     models: Models = None,
     device: Device = "auto",
+    archive: Archive = False,
     demo: Demo = False,
     *,
     reading: ReadOptions,
 ) -> None:
     """Forecast typhoon tracks from every fix.
 
-    The methods are convlstm, cliper and persistence; all run by default.
+    convlstm, cliper and persistence run by default, and convlstm-marker on request.
     """
     import stormdesk
     from stormdesk.formats.results import FILE_NAMES
+    from stormdesk.typhoon.methods import FALLBACK
     from stormdesk_app.cli.terminal import open_data, progress_bar
 
-    data = open_data(paths, demo, reading, [out / name for name in FILE_NAMES])
+    data = open_data(
+        paths, reading, [out / name for name in FILE_NAMES], demo=demo, archive=archive
+    )
     with progress_bar("Forecasting") as progress:
         run = stormdesk.forecast(
             data.find_storms(storms or ()),
@@ -60,7 +65,7 @@ def forecast(
             progress=progress,
         )
     _write(run, "storm", out)
-    fallbacks = [made.note for made in run.forecasts if made.note.startswith("in place of")]
+    fallbacks = [made.note for made in run.forecasts if made.note.startswith(FALLBACK)]
     if fallbacks:
         print(f"{len(fallbacks):,} fell back on cliper, the first {fallbacks[0]}")
 
@@ -88,7 +93,8 @@ def nowcast(
     settings = stormdesk.Settings(threshold, min_area)
     radars = dict(
         enumerate(
-            open_data(paths, demo, reading, [out / name for name in FILE_NAMES]).radars, start=1
+            open_data(paths, reading, [out / name for name in FILE_NAMES], demo=demo).radars,
+            start=1,
         )
     )
     if not radars:

@@ -22,6 +22,7 @@ app.command()(engines.nowcast)
 app.command()(verify.verify)
 app.command()(views.plot)
 app.command()(train.train)
+app.command()(train.rank)
 
 
 @app.callback(invoke_without_command=True)

@@ -24,6 +24,7 @@ Paths = Annotated[
     list[Path] | None, Argument(metavar="PATH...", help="Files, folders and archives, in any mix.")
 ]
 Demo = Annotated[bool, Option("--demo", help="Use the simulated demo case in place of files.")]
+Archive = Annotated[bool, Option("--archive", help="Add the shipped IBTrACS tracks since 1980.")]
 Storms = Annotated[
     list[str] | None,
     Option("--storm", metavar="NAME_OR_ID", help="A storm's name, number or id. Repeatable."),

@@ -32,16 +32,21 @@ def warn(lines: Iterable[str]) -> None:
 
 
 def open_data(
-    paths: Sequence[Path] | None, demo: bool, reading: ReadOptions, outputs: Sequence[Path]
+    paths: Sequence[Path] | None,
+    reading: ReadOptions,
+    outputs: Sequence[Path] = (),
+    *,
+    demo: bool = False,
+    archive: bool = False,
 ) -> Data:
-    if bool(paths) == demo:
-        raise InputError("name the files to read, or else pass --demo")
-    if not paths:
+    if bool(paths or archive) == demo:
+        raise InputError("name the files to read, or pass --demo alone")
+    if demo:
         from stormdesk.simulate import demo as simulated
 
         return simulated.demo()
     with progress_bar("Reading") as progress:
-        data = load(paths, reading, progress=progress)
+        data = load(paths or (), reading, archive=archive, progress=progress)
     for output in outputs:
         data.protect(output)
     warn(data.problems)

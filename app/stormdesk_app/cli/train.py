@@ -1,14 +1,19 @@
-"""`stormdesk train`."""
+"""`stormdesk train` and `stormdesk rank`."""
 
 import re
+from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import BadParameter, Option
 
 from stormdesk.formats.options import ReadOptions
-from stormdesk.model.choices import chosen
-from stormdesk_app.cli.options import Demo, Device, Paths, Storms, reads_files
+from stormdesk_app.cli.options import Archive, Device, Paths, Storms, reads_files
+
+if TYPE_CHECKING:
+    from stormdesk.model.data import Data
+    from stormdesk.model.track import Track
 
 
 def _years(text: str) -> range:
@@ -17,43 +22,111 @@ def _years(text: str) -> range:
     return range(int(match[1]), int(match[2] or match[1]) + 1)
 
 
+HoldOut = Annotated[
+    list[str] | None,
+    Option(metavar="NAME_OR_ID", help="Leave out this storm, and all that share its dates."),
+]
+Seasons = Annotated[
+    range | None,
+    Option(parser=_years, metavar="FIRST-LAST", help="Use only storms of these years."),
+]
+Variables = Annotated[
+    list[str] | None,
+    Option("--field", metavar="NAME", help="A variable as `info` names it: z_850hPa. Repeatable."),
+]
+
+
 @reads_files
 def train(
     out: Annotated[Path, Option("--out", metavar="FILE", help="The .safetensors file to write.")],
     paths: Paths = None,
-    method: Annotated[str, Option(metavar="NAME", help="convlstm or cliper.")] = "convlstm",
+    method: Annotated[
+        str, Option(metavar="NAME", help="convlstm, convlstm-marker or cliper.")
+    ] = "convlstm",
+    variables: Variables = None,
     storms: Storms = None,
-    hold_out: Annotated[
-        list[str] | None,
-        Option(metavar="NAME_OR_ID", help="Leave out this storm, and all that share its dates."),
-    ] = None,
-    seasons: Annotated[
-        range | None, Option(parser=_years, metavar="FIRST-LAST", help="Use only these years.")
-    ] = None,
-    epochs: Annotated[int | None, Option(min=1, help="Passes over the data.")] = None,
-    seed: int = 0,
+    hold_out: HoldOut = None,
+    seasons: Seasons = None,
+    epochs: Annotated[int | None, Option(min=0, help="Passes over the data.")] = None,
+    convolutions: Annotated[int, Option(min=1, max=2, help="In a unit of convlstm-marker.")] = 2,
+    seed: Annotated[int, Option(min=0, max=10**6)] = 0,
     device: Device = "auto",
-    demo: Demo = False,
+    archive: Archive = False,
     *,
     reading: ReadOptions,
 ) -> None:
-    """Train a typhoon model on tracks and fields. Other commands take it with --model."""
-    from stormdesk.typhoon.training import apart_from, train_cliper, train_convlstm
+    """Train a typhoon model on tracks and fields. Other commands take it with --model.
+
+    If it is interrupted, the same command goes on from where it stopped.
+    """
+    import stormdesk
     from stormdesk_app.cli.terminal import open_data, progress_bar
 
-    [method] = chosen("trainable method", [method], ["convlstm", "cliper"])
-    data = open_data(paths, demo, reading, [out])
-    tracks = apart_from(
-        data.find_storms(storms or ()), data.find_storms(hold_out) if hold_out else []
-    )
-    tracks = [track for track in tracks if seasons is None or track.start.item().year in seasons]
+    data = open_data(paths, reading, [out], archive=archive)
+    work_folder = out.with_name(f".{out.name}.training")
     with progress_bar("Training") as progress:
-        if method == "cliper":
-            model = train_cliper(tracks, progress=progress)
-        else:
-            model = train_convlstm(
-                tracks, data.fields, epochs=epochs, seed=seed, device=device, progress=progress
-            )
+        model = stormdesk.train(
+            _training_storms(data, storms, hold_out, seasons),
+            data.fields,
+            method,
+            variables,
+            epochs=epochs,
+            convolutions=convolutions,
+            seed=seed,
+            device=device,
+            work_folder=work_folder,
+            progress=progress,
+        )
     model.save(out)
-    card = model.cards[0]
-    print(f"Wrote {method}, trained on {card.cases:,} fixes of {card.storms:,} storms, to {out}")
+    with suppress(OSError):  # it may hold another run's work
+        work_folder.rmdir()
+    print(model.cards[0].text(), f"Wrote {out}", sep="\n")
+
+
+@reads_files
+def rank(
+    paths: Paths = None,
+    variables: Variables = None,
+    storms: Storms = None,
+    hold_out: HoldOut = None,
+    seasons: Seasons = None,
+    top: Annotated[int, Option(min=1, help="How many groups to list.")] = 20,
+    archive: Archive = False,
+    *,
+    reading: ReadOptions,
+) -> None:
+    """Rank every group of the fields' variables by how well it goes with a storm's next move.
+
+    Leave out the storms that a model will be tested on.
+    """
+    import stormdesk
+    from stormdesk_app.cli.terminal import open_data, progress_bar
+
+    data = open_data(paths, reading, archive=archive)
+    tracks = _training_storms(data, storms, hold_out, seasons)
+    with progress_bar("Ranking") as progress:
+        ranking = stormdesk.rank_variables(tracks, data.fields, variables or (), progress=progress)
+    print(
+        f"{len(ranking.groups):,} groups on {ranking.fixes:,} fixes\n grade  correlation  variables"
+    )
+    for group in ranking.groups.head(top).itertuples():
+        print(f"{group.grade:.4f}  {group.correlation:11.3f}  {' '.join(group.variables)}")
+    print("The smallest group that does as well:", *(f"--field {name}" for name in ranking.choice))
+
+
+def _training_storms(
+    data: "Data",
+    storms: Sequence[str] | None,
+    hold_out: Sequence[str] | None,
+    seasons: range | None,
+) -> list["Track"]:
+    from stormdesk.typhoon.splits import apart_from
+
+    return [
+        storm
+        for storm in apart_from(
+            data.find_storms(storms or ()), data.find_storms(hold_out) if hold_out else []
+        )
+        if seasons is None
+        or (storm.start.item().year in seasons and storm.end.item().year in seasons)
+    ]

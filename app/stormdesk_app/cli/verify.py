@@ -8,6 +8,13 @@ from typer import Argument
 
 from stormdesk_app.cli.options import Methods, Storms
 
+FORMATS = {"lat_deg": "{:.2f}", "lon_deg": "{:.2f}", "skill": "{:.0%}", "in_circle": "{:.0%}"}
+MARKS = {
+    "trained_on": "cases that the model was fitted on, which flatter its score",
+    "outside_basin": "cases in a basin that the model was not trained in",
+    "hindcast": "cases run on reanalysis, which knows more than a live forecast can",
+}
+
 
 def verify(
     folders: Annotated[
@@ -35,10 +42,17 @@ def verify(
         tracks = [track for run in same.values() for track in run.tracks]
         simulated = " (simulated data)" if any(t.source == SIMULATED for t in tracks) else ""
         print(f"Position errors, {scale.name}{simulated}")
-        table = scores.astype({"lead": int}).rename(columns={"lead": f"lead_{scale.lead_unit}"})
-        print(table.to_string(index=False, float_format="{:.1f}".format))
-        if scores.trained_on.any():
-            print("trained_on counts cases that the model was fitted on: they flatter its score.")
+        marks = {mark: meaning for mark, meaning in MARKS.items() if scores[mark].any()}
+        table = scores.drop(columns=MARKS.keys() - marks.keys()).dropna(axis=1, how="all")
+        table = table.astype({"lead": int}).rename(columns={"lead": f"lead_{scale.lead_unit}"})
+        formats = {name: form.format for name, form in FORMATS.items()}
+        print(
+            table.to_string(
+                index=False, formatters=formats, float_format="{:.1f}".format, na_rep="-"
+            )
+        )
+        for mark, meaning in marks.items():
+            print(f"{mark} counts {meaning}.")
         if scale is CELLS:
             fates = Counter(track.fate for track in tracks).most_common()
             print(

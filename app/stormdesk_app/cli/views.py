@@ -7,6 +7,7 @@ from typer import Option
 
 from stormdesk.formats.options import ReadOptions
 from stormdesk_app.cli.options import (
+    Archive,
     Demo,
     Device,
     Methods,
@@ -30,6 +31,7 @@ def open_window(
     device: Device = "auto",
     threshold: Threshold = 35.0,
     min_area: MinArea = 10.0,
+    archive: Archive = False,
     screenshot: Annotated[
         Path | None, Option(metavar="PNG", help="Save the window once all work is done, and exit.")
     ] = None,
@@ -45,7 +47,7 @@ def open_window(
     engines = stormdesk.Engines(
         methods or (), trained, device, stormdesk.Settings(threshold, min_area)
     )
-    launch(Request(paths or (), storms or (), time, reading), engines, screenshot)
+    launch(Request(paths or (), storms or (), time, reading, archive), engines, screenshot)
 
 
 @reads_files
@@ -59,6 +61,7 @@ def plot(
     device: Device = "auto",
     threshold: Threshold = 35.0,
     min_area: MinArea = 10.0,
+    archive: Archive = False,
     demo: Demo = False,
     *,
     reading: ReadOptions,
@@ -71,7 +74,7 @@ def plot(
     engines = stormdesk.Engines(
         methods or (), trained, device, stormdesk.Settings(threshold, min_area)
     )
-    data = open_data(paths, demo, reading, [out])
+    data = open_data(paths, reading, [out], demo=demo, archive=archive)
     with progress_bar("Drawing") as progress:
         stormdesk.plot(data, out, storms or (), time, engines=engines, progress=progress)
     print(f"Wrote {out}")

@@ -37,6 +37,10 @@ def _run_engines(window: "MainWindow") -> None:
         window.desk.run_engine(pane)
 
 
+def _run_marker(window: "MainWindow") -> None:
+    window.desk.set_engines(window.desk.engines.including("convlstm-marker"))
+
+
 def _switch_theme(window: "MainWindow") -> None:
     window.set_theme(LIGHT if window.desk.theme.dark else DARK)
 
@@ -47,6 +51,9 @@ COMMANDS = {
         "File", "Open folder…", ("Ctrl+Shift+O",), lambda w: dialogs.ask_folder(w, w.desk)
     ),
     "demo": Command("File", "Open the demo", (), lambda w: w.desk.open(Request())),
+    "archive": Command(
+        "File", "Open the track archive", (), lambda w: w.desk.open(Request(archive=True))
+    ),
     "close": Command("File", "Close all files", ("Ctrl+W",), lambda w: w.desk.close_files()),
     "run": Command("File", "Resume cancelled work", ("F5",), _run_engines),
     "export": Command("File", "Export plot…", ("Ctrl+E",), lambda w: dialogs.ask_export(w, w.desk)),
@@ -68,4 +75,10 @@ COMMANDS = {
         "View", "Fields with no storm", (), lambda w: w.desk.show(w.desk.case.with_storm(None))
     ),
     "theme": Command("View", "Dark or light theme", ("Ctrl+T",), _switch_theme),
+    "model": Command("Models", "Use a trained model…", (), lambda w: dialogs.ask_model(w, w.desk)),
+    "marker": Command("Models", "Also run convlstm-marker", (), _run_marker),
+    "images": Command(
+        "Models", "Show convlstm-marker's images", (), lambda w: w.marker_images.start()
+    ),
+    "rank": Command("Models", "Rank the variables", (), lambda w: w.ranking.start()),
 }

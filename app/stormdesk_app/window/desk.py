@@ -16,6 +16,7 @@ from stormdesk.review.engines import Engines
 from stormdesk.review.opening import Opened, Request, opened
 from stormdesk.scene.look import DARK, LIGHT, Theme
 from stormdesk.scene.panes import scene_of
+from stormdesk.typhoon.trained import load_model
 from stormdesk_app.window.jobs import Jobs
 
 ENGINE_JOBS = {Pane.MAP: "Forecasting", Pane.RADAR: "Tracking cells"}
@@ -32,7 +33,7 @@ class Desk(QObject):
         self.case = Case()
         self.theme = DARK
         self.jobs = Jobs(self)
-        self._engines = engines
+        self.engines = engines
         self._readings: Sequence[Reading] = ()
 
     def show(self, case: Case) -> None:
@@ -46,11 +47,25 @@ class Desk(QObject):
         self.theme = theme
         self.changed.emit()
 
+    def set_engines(self, engines: Engines) -> None:
+        """Typhoon forecasts are made afresh."""
+        self.engines = engines
+        nowcasts: dict[Track | Radar, Run] = {
+            subject: run for subject, run in self.case.runs.items() if isinstance(subject, Radar)
+        }
+        self.show(replace(self.case, runs=nowcasts))
+        self.run_engine(Pane.MAP)
+
+    def load_model(self, path: Path) -> None:
+        self.jobs.submit(
+            "model", lambda _: load_model(path), lambda m: self.set_engines(self.engines.using(m))
+        )
+
     def run_engine(self, pane: Pane) -> None:
         title, subject = ENGINE_JOBS[pane], self.case.subject(pane)
         self.jobs.cancel(title)
         if subject and self.case.needs_run(pane):
-            work = partial(self._engines.run, subject, self.case.data)
+            work = partial(self.engines.run, subject, self.case.data)
             self.jobs.submit(title, work, partial(self._take_run, subject), title)
 
     def open(self, request: Request) -> None:
@@ -73,7 +88,7 @@ class Desk(QObject):
             case.data.protect(path)
             subject, whole = case.subject(case.active), case
             if subject and case.needs_run(case.active):
-                whole = case.with_run(subject, self._engines.run(subject, case.data, progress))
+                whole = case.with_run(subject, self.engines.run(subject, case.data, progress))
             save_figure([scene_of(whole, case.active, LIGHT)], path)
             return str(path)
 

@@ -21,6 +21,11 @@ def ask_folder(parent: QWidget, desk: Desk) -> None:
         desk.open(Request([Path(name)]))
 
 
+def ask_model(parent: QWidget, desk: Desk) -> None:
+    if name := QFileDialog.getOpenFileName(parent, "Use a trained model", "", "*.safetensors")[0]:
+        desk.load_model(Path(name))
+
+
 def ask_export(parent: QWidget, desk: Desk) -> None:
     case = desk.case
     subject = case.subject(case.active)

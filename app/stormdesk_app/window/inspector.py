@@ -51,7 +51,10 @@ class Inspector(QWidget):
             )
             for row, lead in enumerate(said.leads)
         ]
-        self.errors.fill(["Lead", *said.errors_km], rows)
+        self.errors.fill(
+            ["Lead", *(name.removeprefix("convlstm-") for name in said.errors_km)], rows
+        )
+        self.errors.setMinimumWidth(self.errors.full_width)
         self.errors.setMaximumHeight(ROW_HEIGHT * (len(rows) + 1) + 8)
         for widget in (self._heading, self.errors):
             widget.setVisible(bool(said.errors_km))

@@ -28,6 +28,7 @@ from stormdesk_app.window.inspector import Inspector
 from stormdesk_app.window.pane import PaneWidget
 from stormdesk_app.window.questions import QuestionDialog
 from stormdesk_app.window.status import Banner, StatusBar
+from stormdesk_app.window.studies import MarkerDialog, RankingDialog
 from stormdesk_app.window.theme import apply_theme, glyph, label
 from stormdesk_app.window.timeline import Player, Timeline
 from stormdesk_resources import FOLDER
@@ -50,6 +51,8 @@ class MainWindow(QMainWindow):
         self.clock, self.hint = label("title"), label("muted")
         self.questions = QuestionDialog(self, desk)
         self.questions.accepted.connect(self.banner.hide)
+        self.ranking: RankingDialog = RankingDialog(self, desk)
+        self.marker_images: MarkerDialog = MarkerDialog(self, desk)
         self.commands: dict[str, QAction] = {}
 
         self._add_menus()

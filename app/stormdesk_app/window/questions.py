@@ -19,7 +19,7 @@ class QuestionDialog(QDialog):
         self._desk = desk
         self._waiting: list[Ask] = []
         self.prompt, self.hint = label(wrap=True), label("muted", wrap=True)
-        self.answer = QComboBox()
+        self.answer = QComboBox(insertPolicy=QComboBox.InsertPolicy.NoInsert)
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Ok)
         buttons.addButton("Skip", QDialogButtonBox.ButtonRole.RejectRole)
         layout = QVBoxLayout(self)

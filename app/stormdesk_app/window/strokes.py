@@ -31,6 +31,10 @@ class Strokes:
 
     def layer(self, layer: Layer) -> None:
         pixels = self.screen.pixels(layer.xy)
+        if layer.style.fill:
+            colour = QColor(layer.style.colour)
+            colour.setAlphaF(layer.style.fill)
+            self.painter.fillPath(_path(pixels), colour)
         draw(self.painter, _in_sight(pixels, self.screen), layer.style)
 
 

@@ -76,6 +76,7 @@ class Table(QTableView):
         header.setResizeContentsPrecision(20)
         header.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
         self.setSortingEnabled(sortable)
+        self.full_width = 0
         self._following = False
         self.selectionModel().selectionChanged.connect(self._on_selection)
 
@@ -83,9 +84,12 @@ class Table(QTableView):
         self.source.beginResetModel()
         self.source.headings, self.source.rows = headings, rows
         self.source.endResetModel()
-        self.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
+        header = self.horizontalHeader()
+        header.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
+        self.resizeColumnsToContents()
+        self.full_width = header.length() + 2 * self.frameWidth()
         if headings:
-            self.horizontalHeader().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
+            header.setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
 
     def mark(self, row: int | None) -> None:
         """Show a selection that was made elsewhere."""

@@ -39,6 +39,8 @@ def paint(axes: Axes, scene: Scene, screen: Screen) -> None:
     for layer in ground.layers:
         axes.add_line(_line(layer.xy, layer.style, thinning=0.7))
     for layer in scene.layers:
+        if layer.style.fill:
+            axes.fill(*layer.xy.T, color=layer.style.colour, alpha=layer.style.fill, lw=0, zorder=2)
         axes.add_line(_line(layer.xy, layer.style))
     meridians, parallels = ground.edge_labels(view)
     axes.set_xticks(list(meridians.values()), list(meridians))

@@ -12,6 +12,7 @@ from stormdesk.formats.file import InputFile
 from stormdesk.formats.options import ReadOptions, Unanswered
 from stormdesk.formats.radar.join import joined_radars
 from stormdesk.formats.table import format_of
+from stormdesk.formats.tracks.archive import ARCHIVE, archive
 from stormdesk.formats.tracks.join import distinct_storms
 from stormdesk.formats.unpack import is_archive, is_hidden, members
 from stormdesk.model.basics import Progress, reporting, silent
@@ -44,14 +45,17 @@ def load(
     paths: Sequence[str | Path] | str | Path,
     options: ReadOptions | None = None,
     *,
+    archive: bool = False,
     progress: Progress = silent,
 ) -> Data:
     """Read tracks, and index fields and radar scans. `options` supply what files leave out.
 
+    `archive` adds the shipped IBTrACS tracks.
     What cannot be used is listed in `Data.problems`. If that is everything, raises InputError.
     """
     paths = [paths] if isinstance(paths, str | Path) else paths
-    data = combine(read_files(paths, options or ReadOptions(), progress))
+    readings = read_files(paths, options or ReadOptions(), progress)
+    data = combine([*readings, read_archive()] if archive else readings)
     if data.is_empty:
         raise InputError("\n".join(data.problems) or "no file was given")
     return data
@@ -66,6 +70,10 @@ def read_files(
         for path in reporting(list(files.values()), progress)
         for reading in _read(path, str(path), partial(_opened, path, options))
     ]
+
+
+def read_archive() -> Reading:
+    return Reading(ARCHIVE, "The track archive", "IBTrACS", Contents(storms=archive()))
 
 
 def combine(readings: Sequence[Reading]) -> Data:

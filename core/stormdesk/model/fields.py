@@ -1,5 +1,6 @@
 """Atmospheric fields on latitude-longitude grids, read one frame at a time."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
@@ -7,6 +8,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from stormdesk.model.basics import HOUR, Array, Time, latest
+from stormdesk.model.errors import InputError
 
 GRAVITY_MS2 = 9.80665
 STALE_AFTER = 6 * HOUR
@@ -33,6 +35,10 @@ class Frame:
     source: str
     read: Callable[[], Field]
 
+    @property
+    def is_reanalysis(self) -> bool:
+        return bool(re.search(r"(?i)ERA5|ERA-|JRA-|MERRA|reanalysis", self.source))
+
 
 @dataclass(frozen=True, eq=False)
 class Fields:
@@ -53,6 +59,11 @@ class Fields:
     @property
     def variables(self) -> list[str]:
         return list(self._times)
+
+    def require(self, variables: Iterable[str]) -> None:
+        if missing := [name for name in variables if name not in self._times]:
+            held = ", ".join(self.variables) or "no fields"
+            raise InputError(f"it needs {', '.join(missing)}, and these files hold {held}")
 
     def times(self, variable: str) -> Array:
         return self._times.get(variable, NO_TIMES)

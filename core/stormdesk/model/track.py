@@ -16,6 +16,9 @@ CELL_FIX = np.dtype([*POSITION, ("area_km2", "f8"), ("max_dbz", "f8"), ("outline
 FORECAST_POINT = np.dtype([*POSITION, ("radius_km", "f8")])
 
 SIMULATED = "Simulated"
+# In a forecast's note.
+HINDCAST = "hindcast on reanalysis"
+OUTSIDE_BASIN = "outside the basins it was trained in"
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,7 +31,7 @@ class Track:
     fixes: Array
     aliases: tuple[str, ...] = ()  # the agency's numbers for the storm
     wind_averaging_min: int | None = None
-    provisional: bool = False  # real-time positions, which a best track supersedes
+    provisional: bool = False  # real-time or abridged, so a full best track supersedes it
     parents: tuple[str, ...] = ()
     fate: str = ""
 

@@ -1,7 +1,7 @@
 """Running the engine that a pane needs."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from stormdesk.cells import methods as cell_methods
 from stormdesk.cells.engine import nowcast
@@ -27,6 +27,15 @@ class Engines:
 
     def __post_init__(self) -> None:
         self._methods()
+
+    def including(self, method: str) -> "Engines":
+        """With one more typhoon method."""
+        typhoon = [name for name in self._methods() if name in typhoon_methods.METHODS]
+        defaults = () if typhoon else typhoon_methods.DEFAULT_METHODS
+        return replace(self, methods=[*self.methods, *defaults, method])
+
+    def using(self, model: Model) -> "Engines":
+        return replace(self, models=[model, *self.models]).including(model.method)
 
     def run(self, subject: Track | Radar, data: Data, progress: Progress = silent) -> Run:
         if isinstance(subject, Radar):

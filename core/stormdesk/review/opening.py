@@ -5,9 +5,10 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime
 from pathlib import Path
 
-from stormdesk.formats.load import Reading, combine, read_files
+from stormdesk.formats.load import Reading, combine, read_archive, read_files
 from stormdesk.formats.options import Question, ReadOptions, parse_answer
 from stormdesk.formats.stamps import utc
+from stormdesk.formats.tracks.archive import archive
 from stormdesk.model.basics import Progress
 from stormdesk.review.case import Case
 from stormdesk.simulate.demo import demo
@@ -15,12 +16,13 @@ from stormdesk.simulate.demo import demo
 
 @dataclass(frozen=True)
 class Request:
-    """With no paths, it asks for the demo."""
+    """With no paths and no archive, it asks for the demo, with the archive's storms to browse."""
 
     paths: Sequence[Path] = ()
     storms: Sequence[str] = ()
     time: datetime | None = None
     options: ReadOptions = field(default_factory=ReadOptions)
+    archive: bool = False
 
 
 @dataclass(frozen=True)
@@ -48,12 +50,14 @@ class Opened:
 
 def opened(request: Request, earlier: Sequence[Reading], old: Case, progress: Progress) -> Opened:
     new = read_files(request.paths, request.options, progress)
+    new += [read_archive()] if request.archive else []
     askers: dict[Question, list[Path]] = {}
     for reading in new:
         for question in reading.contents.questions:
             askers.setdefault(question, []).append(reading.path)
     asks = [Ask(q, Request(paths, options=request.options)) for q, paths in askers.items()]
     added = combine(new) if new else demo()
+    added = added if new else replace(added, storms=[*added.storms, *archive()])
     if added.is_empty:
         return Opened(None, problems=added.problems, asks=asks)
     readings = list({reading.name: reading for reading in [*earlier, *new]}.values()) if new else []

@@ -47,6 +47,7 @@ METHOD_STYLES = {
     "convlstm": Style("#ee3377", 2.2, (3, 1.5), "o", 5.5),
     "cliper": Style("#ee7733", 1.6, (5, 2, 1, 2), "s", 4.5),
     "persistence": Style("#009988", 1.6, (2, 2), "^", 5.5),
+    "convlstm-marker": Style("#aa66ee", 1.6, (6, 2), "d", 5),
     "titan": Style("#ee33bb", 1.6, (3, 1.5), "o", 3.5),
 }
 OTHER_METHOD = Style("#999999", 1.4, (2, 2), "d", 5)

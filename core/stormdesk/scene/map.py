@@ -15,9 +15,17 @@ from stormdesk.review.shading import variables_of
 from stormdesk.scene.field import HIGHEST_LAT, height_contours, shaded
 from stormdesk.scene.look import Theme
 from stormdesk.scene.parts import Labels, Scene, Style, drawn, lon_lat
-from stormdesk.scene.tracks import FUTURE, between, error_legend, forecast_layers, verification
+from stormdesk.scene.tracks import (
+    FUTURE,
+    between,
+    cone_layers,
+    error_legend,
+    forecast_layers,
+    verification,
+)
 
 FIELD = "Field"
+CONE = "70% circles and cone"
 CONTOURS = "500 hPa height"
 MARGIN_KM = 550
 
@@ -103,12 +111,17 @@ def _with_storm(scene: Scene, case: Case, storm: Track, theme: Theme) -> Scene:
         legend.append(("Observed later", theme.later))
     if forecasts:
         ties, leads = verification(crs, storm, forecasts[0], TYPHOONS, theme, with_truth)
+        if CONE not in case.hidden and (cone := cone_layers(crs, storm, forecasts[0], theme)):
+            layers = [*cone, *layers]
+            legend.append((f"70% circles of {forecasts[0].method}", cone[0].style))
         layers += [ties, *forecast_layers(crs, forecasts, tracks, theme)]
         labels.append(leads)
         reach = Extent.around(leads.xy).grown(MARGIN_KM / 2, MARGIN_KM / 2)
         scene = replace(scene, home=scene.home.joined(reach))
     known = storm.until(time).fixes
-    now = drawn(crs, [lon_lat(known[-1:])], Style(theme.highlight, 0, (), "o", 11, 1, theme.paper))
+    now = drawn(
+        crs, [lon_lat(known[-1:])], Style(theme.highlight, 0, (), "o", 11, casing=theme.paper)
+    )
     layers += [drawn(crs, [lon_lat(known)], theme.observed), now]
     midnights = known[:-1][known["time"][:-1] == known["time"][:-1].astype("M8[D]")]
     dates = [f"{day.day} {day:%b}" for day in midnights["time"].tolist()]

@@ -6,12 +6,12 @@ import shapely
 from stormdesk.geo import basemap
 from stormdesk.review.case import Case, Pane
 from stormdesk.scene.look import Theme
-from stormdesk.scene.map import CONTOURS, FIELD, map_scene
+from stormdesk.scene.map import CONE, CONTOURS, FIELD, map_scene
 from stormdesk.scene.parts import Scene
 from stormdesk.scene.radar import OUTLINES, PAST, radar_scene
 from stormdesk.scene.tracks import FUTURE
 
-LAYERS = (FUTURE, FIELD, CONTOURS, OUTLINES, PAST)
+LAYERS = (FUTURE, CONE, FIELD, CONTOURS, OUTLINES, PAST)
 
 
 def scene_of(case: Case, pane: Pane, theme: Theme) -> Scene:

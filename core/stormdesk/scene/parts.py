@@ -21,6 +21,7 @@ class Style:
     marker: str = ""  # o, s, d or ^
     marker_size: float = 5.0
     opacity: float = 1.0
+    fill: float = 0.0  # the opacity inside closed lines
     casing: str = ""  # a rim of this colour keeps a line readable over an image
 
 

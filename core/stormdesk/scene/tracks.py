@@ -2,14 +2,17 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
+import shapely
 
 from stormdesk.geo.projection import project
+from stormdesk.geo.sphere import displace
 from stormdesk.model.basics import Array, Time
-from stormdesk.model.track import Forecast, Scale, Track
+from stormdesk.model.track import TYPHOONS, Forecast, Scale, Track
 from stormdesk.scene.look import Theme
-from stormdesk.scene.parts import Labels, Layer, Style, drawn, lon_lat
+from stormdesk.scene.parts import Labels, Layer, Style, drawn, joined, lon_lat
 from stormdesk.verify.errors import errors_km
 from stormdesk.verify.truth import observed_at
 
@@ -30,6 +33,29 @@ def forecast_layers(
         start = between(tracks[forecast.track_id], forecast.issue_time, forecast.issue_time)
         lines.setdefault(forecast.method, []).append(np.vstack([start, lon_lat(forecast.points)]))
     return [drawn(crs, lines[method], theme.method(method)) for method in reversed(lines)]
+
+
+def cone_layers(crs: str, track: Track, forecast: Forecast, theme: Theme) -> list[Layer]:
+    """The area that the circles sweep, and the circles at the main leads. None without radii."""
+    points = forecast.points[:, None]
+    if np.isnan(points["radius_km"]).any():
+        return []
+    turn = np.linspace(0, 2 * np.pi, 73)
+    offsets = points["radius_km"][..., None] * np.column_stack([np.cos(turn), np.sin(turn)])
+    lat, lon = displace(points["lat"], points["lon"], offsets)
+    circles = project(crs, lat.clip(-85, 85), lon)
+    start = track.fix_at(forecast.issue_time)
+    stages = [project(crs, [start["lat"]], [start["lon"]]), *circles]
+    swept = shapely.union_all(
+        [shapely.multipoints(np.vstack(pair)).convex_hull for pair in pairwise(stages)]
+    )
+    edges = [np.array(ring.coords) for ring in shapely.get_rings(shapely.get_parts(swept))]
+    main = np.isin(forecast.points["time"] - forecast.issue_time, TYPHOONS.main_leads)
+    colour = theme.method(forecast.method).colour
+    return [
+        Layer(joined(edges), Style(colour, opacity=0.55, fill=0.1)),
+        Layer(joined(list(circles[main])), Style(colour, opacity=0.35)),
+    ]
 
 
 def verification(

@@ -43,11 +43,17 @@ class History:
         return np.asarray(-np.diff(places, axis=0)[known] / spans[known, None])
 
     def forecast(
-        self, method: str, offsets_km: Array, note: str = "", trained_on: bool = False
+        self,
+        method: str,
+        offsets_km: Array,
+        radii_km: Array,
+        note: str = "",
+        trained_on: bool = False,
     ) -> Forecast:
         """A forecast from its (east, north) offset at each lead."""
         issued = self.track.end
         points = forecast_points(issued + TYPHOONS.leads, *displace(*self.place, offsets_km))
+        points["radius_km"] = radii_km
         return Forecast(self.track.id, method, issued, points, note, trained_on)
 
 

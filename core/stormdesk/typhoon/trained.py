@@ -5,60 +5,87 @@ from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 from functools import cache, cached_property
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import safetensors.numpy
 
 from stormdesk.formats.atomic import replacing
-from stormdesk.geo.sphere import wrap
 from stormdesk.model.basics import Array
 from stormdesk.model.errors import InputError, blaming
 from stormdesk.model.track import SIMULATED, Track
+from stormdesk.typhoon.basins import basin_of
 from stormdesk_resources import FOLDER
 
 FORMAT_VERSION = 1
-REGION_MARGIN_DEGREES = 8.0
+
+
+@dataclass(frozen=True)
+class Fitted:
+    """What a fit returns: weights, each storm's count of cases, and scores out of sample."""
+
+    weights: Mapping[str, Array]
+    cases: Sequence[int]
+    scores: Mapping[str, Any]
 
 
 @dataclass(frozen=True)
 class Card:
-    """What a model was trained on."""
+    """What a model was trained on, and how it scored on dates that were held out."""
 
     method: str
     sources: list[str]
+    variables: list[str]
+    seasons: list[int]
     storms: int
     cases: int
-    periods: list[list[str]]  # the first and last time of each run of storms
-    region: list[float]  # south, north, west and east of where they formed
+    settings: dict[str, Any]
+    scores: dict[str, Any]
+    periods: dict[str, list[list[str]]]  # by basin, the first and last time of each run of storms
 
-    @staticmethod
-    def of(method: str, storms: Sequence[Track], cases: int, sources: Sequence[str]) -> "Card":
-        periods: list[list[str]] = []
-        for start, end in sorted((str(storm.start), str(storm.end)) for storm in storms):
-            if periods and start <= periods[-1][1]:
-                periods[-1][1] = max(periods[-1][1], end)
-            else:
-                periods.append([start, end])
-        births = np.array([storm.fixes[0] for storm in storms])
-        lat, lon = births["lat"], wrap(births["lon"], births["lon"][0])
-        margin = REGION_MARGIN_DEGREES * np.array([-1, 1, -1, 1])
-        region = np.round(np.add([lat.min(), lat.max(), lon.min(), lon.max()], margin)).tolist()
-        return Card(method, sorted(set(sources)), len(storms), cases, periods, region)
-
-    def in_region(self, storm: Track) -> bool:
-        south, north, west, east = self.region
-        birth = storm.fixes[0]
-        return bool(south <= birth["lat"] <= north and (birth["lon"] - west) % 360 <= east - west)
+    def knows_basin(self, storm: Track) -> bool:
+        return basin_of(storm) in self.periods
 
     def saw(self, history: Track) -> bool:
-        """Judged by time and region, so it holds for any agency's track of a training storm."""
-        during = (self._periods[:, 0] <= history.end) & (history.end <= self._periods[:, 1])
-        comparable = (history.source == SIMULATED) == (SIMULATED in self.sources)
-        return comparable and bool(during.any()) and self.in_region(history)
+        """Judged by time and basin, so it holds for any agency's track of a training storm."""
+        if (history.source == SIMULATED) != (SIMULATED in self.sources) or not self.knows_basin(
+            history
+        ):
+            return False
+        starts, ends = self._periods[basin_of(history)]
+        return bool(((starts <= history.end) & (history.end <= ends)).any())
 
     @cached_property
-    def _periods(self) -> Array:
-        return np.array(self.periods, "M8[s]")
+    def _periods(self) -> dict[str, Array]:
+        return {basin: np.array(runs, "M8[s]").T for basin, runs in self.periods.items()}
+
+    def text(self) -> str:
+        """As Markdown."""
+        facts = {
+            "Data": ", ".join(self.sources),
+            "Variables": ", ".join(self.variables) or "none",
+            "Seasons": "-".join(dict.fromkeys(map(str, (self.seasons[0], self.seasons[-1])))),
+            "Basins": ", ".join(self.periods),
+            "Size": f"{self.cases:,} cases of {self.storms:,} storms",
+            "Settings": ", ".join(f"{name} {value}" for name, value in self.settings.items())
+            or "none",
+        }
+        lines = [f"# {self.method}", "", *(f"- {name}: {fact}" for name, fact in facts.items())]
+        lines += ["", "## Scores on dates held out of the fit", ""]
+        return "\n".join(
+            [*lines, *(f"- {name}: {score}" for name, score in self.scores.items()), ""]
+        )
+
+
+def periods_of(storms: Sequence[Track]) -> dict[str, list[list[str]]]:
+    periods: dict[str, list[list[str]]] = {}
+    for storm in sorted(storms, key=lambda storm: storm.start):
+        runs = periods.setdefault(basin_of(storm), [])
+        if runs and str(storm.start) <= runs[-1][1]:
+            runs[-1][1] = max(runs[-1][1], str(storm.end))
+        else:
+            runs.append([str(storm.start), str(storm.end)])
+    return periods
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,26 +100,32 @@ class Model:
         return self.cards[0].method
 
     def save(self, path: str | Path) -> None:
+        """The card is also written for reading, beside it, as NAME.card.md."""
         metadata = {
             "stormdesk_model": str(FORMAT_VERSION),
             "cards": json.dumps([asdict(card) for card in self.cards]),
         }
         weights = {name: np.ascontiguousarray(array) for name, array in self.weights.items()}
-        with replacing(Path(path)) as scratch:
+        with (
+            replacing(Path(path)) as scratch,
+            replacing(Path(path).with_suffix(".card.md")) as card,
+        ):
             scratch.write_bytes(safetensors.numpy.save(weights, metadata))
+            card.write_text(self.cards[0].text(), "utf-8")
 
 
 def load_model(path: str | Path) -> Model:
     """Read a file that `stormdesk train` wrote. Nothing in it is run as code."""
     with blaming(path):
-        weights = safetensors.numpy.load(Path(path).read_bytes())
+        Path(path).stat()  # safetensors words a missing file badly
         with safetensors.safe_open(path, "numpy") as file:
             metadata = file.metadata() or {}
         if "stormdesk_model" not in metadata:
             raise InputError("not a Stormdesk model")
         if int(metadata["stormdesk_model"]) > FORMAT_VERSION:
             raise InputError("this model needs a newer Stormdesk")
-        return Model([Card(**card) for card in json.loads(metadata["cards"])], weights)
+        cards = [Card(**card) for card in json.loads(metadata["cards"])]
+        return Model(cards, safetensors.numpy.load(Path(path).read_bytes()))
 
 
 @cache

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from stormdesk.geo.sphere import distance_km
+from stormdesk.geo.sphere import distance_km, offset_km, position_at, wrap
 from stormdesk.model.basics import Array
 from stormdesk.model.track import Forecast, Run, Scale, Track
 from stormdesk.verify.truth import observed_at
@@ -16,6 +16,25 @@ def errors_km(track: Track, points: Array, scale: Scale) -> Array:
     return distance_km(
         points["lat"], points["lon"], *observed_at(track.fixes, points["time"], scale)
     )
+
+
+def misses(track: Track, points: Array, scale: Scale) -> dict[str, Array]:
+    """Each point's error, and its parts: ahead of and to the right of the observed motion."""
+    lat, lon = observed_at(track.fixes, points["time"], scale)
+    east, north = offset_km(lat, lon, points["lat"], points["lon"]).T
+    before = position_at(track.fixes, points["time"] - scale.leads[0])
+    heading = np.arctan2(*-offset_km(lat, lon, *before).T)
+    error_km = np.hypot(east, north)
+    return {
+        "error_km": error_km,
+        "along_km": east * np.sin(heading) + north * np.cos(heading),
+        "cross_km": east * np.cos(heading) - north * np.sin(heading),
+        "lat_deg": points["lat"] - lat,
+        "lon_deg": wrap(points["lon"] - lon),
+        "in_circle": np.where(
+            np.isnan(points["radius_km"]), np.nan, error_km <= points["radius_km"]
+        ),
+    }
 
 
 def by_track(run: Run) -> list[tuple[Track, Sequence[Forecast]]]:

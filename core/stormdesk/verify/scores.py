@@ -5,24 +5,54 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 import pandas as pd
 
+from stormdesk.model.basics import Array
 from stormdesk.model.choices import chosen
 from stormdesk.model.errors import InputError
-from stormdesk.model.track import Run
-from stormdesk.verify.errors import by_track, each_point, errors_km
+from stormdesk.model.track import HINDCAST, OUTSIDE_BASIN, Run
+from stormdesk.verify.errors import by_track, each_point, misses
 
 # A cell's id is reused by other runs, so a case also names where its track began.
 CASE = ["track", "issue_time", "lead"]
+MARKS = ["trained_on", "outside_basin", "hindcast"]
+BASELINE = "cliper"
+RESAMPLES = 1000
 
 
 def score(runs: Run | Mapping[str, Run], methods: Sequence[str] = ()) -> pd.DataFrame:
-    """A row for each method and lead: cases, mean_km, rmse_km, and how many were trained on.
+    """A row for each method and lead. docs/methods.md describes the columns.
 
     `runs` is one run, or several of one scale by name. Where two of them disagree on a
     method's forecast, as two models would, each is scored apart under its run's name.
     Leads are hours for typhoons and minutes for cells.
     """
-    named = {"": runs} if isinstance(runs, Run) else runs
-    tables = [table.assign(run=name) for name, run in named.items() for table in _errors(run)]
+    common = _common_cases({"": runs} if isinstance(runs, Run) else runs, methods)
+    parts = ["along_km", "cross_km", "lat_deg", "lon_deg"]
+    groups = common.assign(squared=common.error_km**2, **common[parts].abs()).groupby(
+        ["method", "lead"]
+    )
+    intervals = pd.DataFrame([_interval(cases) for _, cases in groups], groups.size().index)
+    scores = pd.DataFrame(
+        {
+            "cases": groups.size(),
+            "tracks": groups.track.nunique(),
+            "mean_km": groups.error_km.mean(),
+            "low_km": intervals[0],
+            "high_km": intervals[1],
+            "rmse_km": np.sqrt(groups.squared.mean()),
+            **groups[parts].mean(),
+            "in_circle": groups.in_circle.mean(),
+            **groups[MARKS].sum(),
+        }
+    ).reset_index()
+    baseline = scores[scores.method == BASELINE].set_index("lead").mean_km
+    scores.insert(
+        scores.columns.get_loc("in_circle"), "skill", 1 - scores.mean_km / scores.lead.map(baseline)
+    )
+    return scores
+
+
+def _common_cases(runs: Mapping[str, Run], methods: Sequence[str]) -> pd.DataFrame:
+    tables = [table.assign(run=name) for name, run in runs.items() for table in _errors(run)]
     if not tables:
         raise InputError("there are no forecasts to score")
     errors = pd.concat(tables, ignore_index=True).dropna(subset="error_km")
@@ -35,24 +65,25 @@ def score(runs: Run | Mapping[str, Run], methods: Sequence[str] = ()) -> pd.Data
     common = errors[errors.groupby(CASE).method.transform("size") == errors.method.nunique()]
     if common.empty:
         raise InputError("no forecast has both an observed outcome and a match in every method")
-    scores = (
-        common.assign(squared=common.error_km**2)
-        .groupby(["method", "lead"], as_index=False)
-        .agg(
-            cases=("error_km", "size"),
-            mean_km=("error_km", "mean"),
-            rmse_km=("squared", "mean"),
-            trained_on=("trained_on", "sum"),
-        )
-    )
-    return scores.assign(rmse_km=np.sqrt(scores.rmse_km))
+    return common
+
+
+def _interval(cases: pd.DataFrame) -> Array:
+    """95% limits of the mean. Whole tracks are resampled, as one storm's errors go together."""
+    sums, counts = cases.groupby("track").error_km.agg(["sum", "size"]).to_numpy().T
+    if sums.size < 2:
+        return np.full(2, np.nan)
+    random = np.random.default_rng(0)
+    draws = (random.integers(sums.size, size=sums.size) for _ in range(RESAMPLES))
+    return np.percentile([sums[draw].sum() / counts[draw].sum() for draw in draws], [2.5, 97.5])
 
 
 def _errors(run: Run) -> list[pd.DataFrame]:
     columns = []
     for track, forecasts in by_track(run):
         points = np.concatenate([forecast.points for forecast in forecasts])
-        issued, birth = each_point(forecasts, "issue_time"), track.fixes[0]
+        issued, notes = each_point(forecasts, "issue_time"), each_point(forecasts, "note")
+        birth = track.fixes[0]
         columns.append(
             {
                 "track": np.full(issued.size, f"{track.id} {birth['lat']:.2f} {birth['lon']:.2f}"),
@@ -60,7 +91,9 @@ def _errors(run: Run) -> list[pd.DataFrame]:
                 "lead": run.scale.lead_number(points["time"] - issued),
                 "method": each_point(forecasts, "method"),
                 "trained_on": each_point(forecasts, "trained_on"),
-                "error_km": errors_km(track, points, run.scale),
+                "outside_basin": np.strings.find(notes, OUTSIDE_BASIN) >= 0,
+                "hindcast": np.strings.find(notes, HINDCAST) >= 0,
+                **misses(track, points, run.scale),
             }
         )
     if not columns:

@@ -1,0 +1,1 @@
+"""The default method: steering flow and a ConvLSTM correct CLIPER."""

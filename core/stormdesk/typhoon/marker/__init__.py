@@ -1,0 +1,1 @@
+"""The published method: a ConvLSTM draws the next heat maps, whose marker gives the move."""
