@@ -15,13 +15,14 @@ _MODULES = {
     "demo": "simulate.demo",
     "forecast": "typhoon.engine",
     "load": "formats.load",
-    "load_model": "typhoon.trained",
+    "load_model": "review.models",
     "nowcast": "cells.engine",
     "plot": "figures.plot",
     "rank_variables": "typhoon.selection",
     "read_run": "formats.results",
     "score": "verify.scores",
     "train": "typhoon.training",
+    "train_cells": "cells.training",
     "write_run": "formats.results",
 }
 __all__ = list(_MODULES)

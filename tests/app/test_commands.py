@@ -132,3 +132,10 @@ def test_a_trained_model_is_used_and_its_storms_are_marked(cli, tmp_path):
     assert "Seasons: 2023" in (tmp_path / "own.card.md").read_text()
     cli("forecast", "--archive", "--storm", "2023138N05151", "--model", model, "--out", tmp_path)
     assert "trained_on counts" in cli("verify", tmp_path)[1]
+
+
+def test_a_run_inside_its_input_folder_can_be_repeated_and_verified_by_number(
+    cli, tracks, tmp_path
+):
+    assert [cli("forecast", tmp_path, "--out", tmp_path / "out")[0] for _ in range(2)] == [0, 0]
+    assert cli("verify", tmp_path / "out", "--storm", "2114")[0] == 0

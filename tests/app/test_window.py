@@ -189,6 +189,7 @@ def test_meranti_and_the_swiss_day(qtbot, window, settle, real):
     assert all(row[1] for row in window.inspector.errors.source.rows)
     assert "convlstm: trained on this storm" in window.panes[Pane.MAP].notes.text()
     assert len(window.panes[Pane.RADAR].canvas.shown.targets) > 30
+    assert "learned: trained on this day" in window.panes[Pane.RADAR].notes.text()
     click(qtbot, window.canvas, window.canvas.shown.targets["CMA-201616"][-1])
     assert window.desk.case.storm.name == "MALAKAS"
 
@@ -244,3 +245,12 @@ def test_the_window_ranks_the_variables(window, settle, real):
     rows = window.ranking.table.source.rows
     assert window.ranking.isVisible()
     assert ["z_500hPa" in row[0] for row in rows] == [True] * 4 + [False] * 3
+
+
+def test_files_opened_in_quick_succession_all_arrive_despite_a_slip(window, settle, files):
+    window.desk.open(Request(files[:1], ["chantu"]))
+    window.desk.open(Request(files[1:]))
+    settle()
+    assert window.desk.case.storm
+    assert window.desk.case.radar
+    assert "did you mean CHANTHU" in window.banner.text.toPlainText()

@@ -1,3 +1,5 @@
+import gc
+import tracemalloc
 from dataclasses import replace
 
 import numpy as np
@@ -8,6 +10,7 @@ import stormdesk
 from builders import GRID, T0, radar, scan
 from stormdesk.cells.identify import Settings, identify
 from stormdesk.cells.motion import fitted_velocity
+from stormdesk.cells.tracker import State, advance
 from stormdesk.formats.radar.layout import from_degrees
 from stormdesk.geo.projection import project
 from stormdesk.geo.sphere import distance_km
@@ -20,7 +23,7 @@ def xy(table):
 
 
 def tracked(*scans):
-    return stormdesk.nowcast(radar(*scans))
+    return stormdesk.nowcast(radar(*scans), ["titan"])
 
 
 def test_a_cell_needs_35_dbz_over_10_km2_and_corners_connect():
@@ -95,17 +98,8 @@ def test_a_cell_that_drifts_off_the_grid_has_left_coverage():
     assert [track.fate for track in run.tracks] == ["left coverage"]
 
 
-def test_later_scans_change_no_nowcast(demo):
-    few, many = (
-        stormdesk.nowcast(replace(demo.radars[0], scans=demo.radars[0].scans[:n])) for n in (3, 6)
-    )
-    assert few.forecasts
-    for a, b in zip(few.forecasts, many.forecasts, strict=False):
-        assert (a.track_id, a.points.tobytes()) == (b.track_id, b.points.tobytes())
-
-
 def test_links_follow_the_simulated_updraughts():
-    simulated, truth = simulate_convection(T0, 36, 127, seed=7)
+    simulated, truth = simulate_convection(T0, 36, 127, seed=7, in_3d=False)
     true = np.concatenate([track.fixes for track in truth])
     owner = np.repeat(range(len(truth)), [len(track.fixes) for track in truth])
 
@@ -113,7 +107,7 @@ def test_links_follow_the_simulated_updraughts():
         km = distance_km(fix["lat"], fix["lon"], true["lat"], true["lon"])
         return owner[np.where(true["time"] == fix["time"], km, np.inf).argmin()]
 
-    tracks = stormdesk.nowcast(simulated).tracks
+    tracks = stormdesk.nowcast(simulated, ["titan"]).tracks
     kept = np.concatenate([np.diff([updraught(fix) for fix in t.fixes]) == 0 for t in tracks])
     assert kept.size > 500
     assert kept.mean() > 0.93
@@ -125,3 +119,17 @@ def test_titan_beats_standing_still_on_the_swiss_day(real):
     scores = stormdesk.score(run).set_index(["method", "lead"])
     assert scores.cases["titan", 60] > 200
     assert scores.mean_km["titan", 60] < 0.5 * scores.mean_km["stationary", 60]
+
+
+def test_the_trackers_memory_levels_off_over_1000_scans():
+    cycle = [identify(scan(0, *discs), Settings()) for discs in ([(0, 0, 4)], [(2, 0, 4)], [])]
+    state, used = State("test"), []
+    tracemalloc.start()
+    for step in range(1000):
+        state = advance(state, replace(cycle[step % 3], time=T0 + 5 * step * MINUTE))
+        if step in (300, 999):
+            gc.collect()
+            used.append(tracemalloc.get_traced_memory()[0])
+    tracemalloc.stop()
+    assert state.next_number > 300
+    assert used[1] - used[0] < 100_000

@@ -97,7 +97,8 @@ def test_gfs_analyses_feed_the_same_model(tmp_path, demo, every, km):
 
 def test_a_forecast_hour_is_never_taken_for_an_analysis(tmp_path, demo, era5):
     stepped = era5.assign_coords(step=np.timedelta64(6, "h"))
-    started = era5.assign_coords(reftime=era5.valid_time.values[0] - 6 * HOUR)
+    started = era5.assign_coords(forecast_reference_time=era5.valid_time.values[0] - 6 * HOUR)
+    started.attrs["title"] = "A forecast from ERA5"
     paths = [netcdf(tmp_path / "a", stepped), netcdf(tmp_path / "b", started)]
     for path in [*paths, gfs(tmp_path / "c", demo, 4, forecastTime=6)]:
         with pytest.raises(InputError, match="a 6 h forecast"):
@@ -146,3 +147,15 @@ def test_terrain_is_not_a_steering_level_and_directions_are_not_averaged(tmp_pat
     fields = stormdesk.load(netcdf(tmp_path / "f.nc", dataset)).fields
     assert fields.variables == ["mwd", "z_surface"]
     assert sample([fields.current("mwd", T0)[0].read()], np.array([0.5]), np.array([0.4])) == 359
+
+
+def test_unknown_units_never_reach_the_network(tmp_path, era5):
+    data = stormdesk.load(netcdf(tmp_path / "f.nc", era5.assign(z=era5.z.assign_attrs(units="ft"))))
+    assert data.fields.variables == ["u10", "v10"]
+    assert "z is left out: its units, 'ft', are not known" in data.problems[0]
+
+
+def test_model_output_with_rain_in_it_is_not_radar(tmp_path, era5):
+    rain = era5.u10.assign_attrs(units="kg m-2 s-1", long_name="Precipitation rate")
+    data = stormdesk.load(netcdf(tmp_path / "f.nc", era5[["z"]].assign(prate=rain)))
+    assert (data.fields.variables, data.radars) == (["prate", "z_500hPa"], [])

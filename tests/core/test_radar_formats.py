@@ -193,3 +193,27 @@ def test_knmi(tmp_path):
     np.testing.assert_allclose(read.dbz, [[-np.inf, np.nan], [39.01, -np.inf]], atol=0.01)
     [cell] = identify(read, Settings(min_area_km2=0)).fixes
     assert (cell["lat"], cell["lon"]) == pytest.approx((55.974, 0), abs=0.01)
+
+
+def test_a_false_easting_is_in_the_axes_units(tmp_path):
+    dataset = radar_dataset(scan(0, (0, 0, 4)))
+    dataset["crs"].attrs = {
+        "grid_mapping_name": "azimuthal_equidistant",
+        **{"latitude_of_projection_origin": 47.0, "longitude_of_projection_origin": 8.0},
+        **{"false_easting": 500.0, "false_northing": 0.0},
+    }
+    in_km = {
+        axis: (axis, dataset[axis].values / 1000 + shift, {"units": "km"})
+        for axis, shift in [("x", 500), ("y", 0)]
+    }
+    fix, _ = only_cell(first_scan(netcdf(tmp_path / "r.nc", dataset.assign_coords(in_km))))
+    assert (fix["lat"], fix["lon"]) == pytest.approx((47, 8))
+
+
+def test_flags_outside_the_valid_range_and_forecast_leads_are_not_echo(tmp_path):
+    dataset = radar_dataset(scan(0))
+    dataset["DBZH"].values[:] = 999
+    dataset["DBZH"].attrs.update(units="mm.h-1", valid_range=[0.0, 300.0])
+    assert np.isnan(first_scan(netcdf(tmp_path / "a.nc", dataset)).dbz).all()
+    with pytest.raises(InputError, match="lead, that is neither time nor height"):
+        first_scan(netcdf(tmp_path / "b.nc", dataset.assign(DBZH=dataset.DBZH.expand_dims(lead=2))))

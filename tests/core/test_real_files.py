@@ -85,3 +85,10 @@ def test_gfs_winds_circle_mangkhut(real):
 
 def test_overlapping_jma_files_do_not_double_a_storm(real):
     assert len(stormdesk.load(real / "typhoon/tracks/jma").find_storms(["1614"])) == 1
+
+
+def test_iris_moments_lie_on_the_same_rays(real):
+    [reading] = read_files([real / "radar/formats/iris"], ReadOptions())
+    dbz, zdr = (reading.contents.volumes[0].read(moment)[0] for moment in ("DBZH", "ZDR"))
+    echo, measured = (np.isfinite(sweep.values[np.argsort(sweep.azimuths)]) for sweep in (dbz, zdr))
+    assert measured[echo].mean() > 0.99  # it is 0.96 with ZDR one ray off

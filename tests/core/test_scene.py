@@ -78,3 +78,9 @@ def test_the_ending_picks_the_format_and_a_name_is_never_maths(tmp_path, ending,
     path = tmp_path / f"plot.{ending}"
     stormdesk.plot(Data([storm(20, [122, 121, 120], name=r"$\nope$")]), path)
     assert path.read_bytes().startswith(start)
+
+
+def test_an_export_has_its_map_with_no_network(tmp_path, monkeypatch):
+    monkeypatch.setattr("socket.socket", None)
+    stormdesk.plot(Data([storm(24, [122, 121, 120])]), tmp_path / "taiwan.svg")
+    assert (tmp_path / "taiwan.svg").read_text().count("\nL ") > 1000  # the coasts' segments

@@ -106,3 +106,9 @@ def test_along_and_cross_track_errors_skill_and_intervals():
     )
     assert (aside.cross_km, aside.lon_deg) == pytest.approx((aside.mean_km, 0.5), abs=0.01)
     assert aside.skill == pytest.approx(1 - aside.mean_km / ahead.mean_km)
+
+
+def test_a_method_alone_is_scored_though_some_fixes_fell_back(demo):
+    track = demo.storms[0].until(demo.storms[0].fixes["time"][11])
+    scores = stormdesk.score(stormdesk.forecast([track], demo.fields, ["convlstm-marker"]))
+    assert set(scores.method) == {"convlstm-marker"}

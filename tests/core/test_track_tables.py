@@ -59,6 +59,23 @@ SAVED = {
     "zone in the heading": table("Time (JST),lat,lon", time="%Y-%m-%d %H:%M", hours_ahead=9),
     "zone in the title": table("Times are HKT\ntime,lat,lon", time="%Y-%m-%d %H:%M", hours_ahead=8),
     "serial days": "time,lat,lon\n42624.75,-15.2,179.5\n42625,-15.5,180.75\n42625.25,-16,182\n",
+    "both hemispheres in the headings": table("time,Lat (N/S),Lon (E/W)"),
+    "south in the units row": table("time,lat,lon\nUTC,deg S,deg", place="{2},{1}"),
+    "bare offset in the heading": table("Time (+08:00),lat,lon", "%Y-%m-%d %H:%M", hours_ahead=8),
+    "region in the heading": table(
+        "Local time (Asia/Tokyo),lat,lon", "%d %b %Y %H:%M", hours_ahead=9
+    ),
+    "offset column": table("time,utc offset,lat,lon", "%Y-%m-%d %H:%M,8", hours_ahead=8),
+    "local beside UTC": table(
+        "Local date,Local time,UTC date,UTC time,lat,lon", "2000-01-01,00:00,%Y-%m-%d,%H:%M"
+    ),
+    "row numbers": table("id,time,lat,lon", "%d%H,%Y-%m-%d %H:%M"),
+    "how each fix was made": table("source,time,lat,lon", "by %H,%Y-%m-%d %H:%M"),
+    "short stamps": table(time="%y%m%d%H%M"),
+    "short hours": table(time="%y%m%d%H"),
+    "float hours": table("yyyy,mm,dd,hh,lat,lon", "%Y,%m,%d,%H.0"),
+    "merged dates": table("date,hour,lat,lon", "%Y-%m-%d,%H").replace("2016-09-12,06", ",06"),
+    "like a deck": table("basin,cy,time,lat,lon", "SH,11,%Y%m%d%H"),
     "newest first": "\n".join(["time,lat,lon", *table().split()[:0:-1], ""]),
 }
 
@@ -81,6 +98,12 @@ def test_encodings(tmp_path, encoding):
     ("text", "option", "answer", "first"),
     [
         ("time,lat,lon\n01/02/2024 06:00,1,2\n", "date_order", "mdy", "2024-01-02T06:00:00"),
+        (
+            "Time (Beijing),lat,lon\n2024-01-02 08:00,1,2\n",
+            "time_zone",
+            "+8",
+            "2024-01-02T00:00:00",
+        ),
         ("time,lat,lon\n2024-01-02 08:00 CST,1,2\n", "time_zone", "+08:00", "2024-01-02T00:00:00"),
         (
             "local time,lat,lon\n2024-01-02 08:00,1,2\n",
@@ -127,6 +150,13 @@ def test_a_bad_row_is_named_and_the_rest_are_used(tmp_path, row, cause):
     assert len(data.storms[0].fixes) == 3
     assert "line 5: " in data.problems[0]
     assert cause in data.problems[0]
+
+
+def test_an_unclosed_quote_and_a_leap_are_named(tmp_path):
+    quoted = table("time,lat,lon,note", place="{0},{1},").replace("-179.25,", '-179.25,"eye')
+    assert "lines 3 to 4" in stormdesk.load(write(tmp_path / "a", quoted)).problems[0]
+    slipped = table().replace("-15.5", "15.5")
+    assert "leaps at 2016-09-12 00:00" in stormdesk.load(write(tmp_path / "b", slipped)).problems[0]
 
 
 def test_two_storms_with_no_names_are_not_made_one(tmp_path):

@@ -186,3 +186,9 @@ def test_the_archive_has_names_where_agencies_gave_them():
     [haiyan] = [s for s in data.find_storms(["haiyan"]) if s.start.item().year == 2013]
     assert np.nanmin(haiyan.fixes["pressure_hpa"]) == 895
     assert data.find_storms(["2005236N23285"])[0].name == "2005 NA 2005236N23285"
+
+
+def test_fixes_minutes_apart_do_not_hurl_a_storm_across_the_ocean():
+    track = storm(15, [130, 130.2])
+    track.fixes["time"][1] = track.start + np.timedelta64(10, "m")
+    assert last_forecast(track, method="persistence").points["lon"][0] < 131.5

@@ -10,10 +10,13 @@ from stormdesk.formats.options import ReadOptions
 from stormdesk.model.errors import InputError
 from stormdesk_app.cli.options import (
     Archive,
+    Core,
     Demo,
     Device,
+    Linker,
     Methods,
     MinArea,
+    MinVolume,
     Models,
     OutFolder,
     Paths,
@@ -49,9 +52,10 @@ def forecast(
     """
     import stormdesk
     from stormdesk.formats.results import FILE_NAMES
-    from stormdesk.typhoon.methods import FALLBACK
+    from stormdesk.model.track import FALLBACK
     from stormdesk_app.cli.terminal import open_data, progress_bar
 
+    engines = stormdesk.Engines(models=[stormdesk.load_model(path) for path in models or ()])
     data = open_data(
         paths, reading, [out / name for name in FILE_NAMES], demo=demo, archive=archive
     )
@@ -60,7 +64,7 @@ def forecast(
             data.find_storms(storms or ()),
             data.fields,
             methods or (),
-            models=[stormdesk.load_model(path) for path in models or ()],
+            models=engines.typhoon_models,
             device=device,
             progress=progress,
         )
@@ -75,8 +79,12 @@ def nowcast(
     out: OutFolder,
     paths: Paths = None,
     methods: Methods = None,
+    models: Models = None,
     threshold: Threshold = 35.0,
     min_area: MinArea = 10.0,
+    min_volume: MinVolume = 50.0,
+    core: Core = 45.0,
+    linker: Linker = "overlap",
     radar: RadarNumber = None,
     demo: Demo = False,
     *,
@@ -84,13 +92,14 @@ def nowcast(
 ) -> None:
     """Identify, track and nowcast storm cells from every radar scan.
 
-    The methods are titan, the default, and stationary.
+    learned, titan and flow run by default; ann-rf, ann, rf, lm, svr and stationary on request.
     """
     import stormdesk
     from stormdesk.formats.results import FILE_NAMES
     from stormdesk_app.cli.terminal import open_data, progress_bar
 
-    settings = stormdesk.Settings(threshold, min_area)
+    settings = stormdesk.Settings(threshold, min_area, min_volume, core, linker)
+    engines = stormdesk.Engines(models=[stormdesk.load_model(path) for path in models or ()])
     radars = dict(
         enumerate(
             open_data(paths, reading, [out / name for name in FILE_NAMES], demo=demo).radars,
@@ -104,7 +113,11 @@ def nowcast(
         raise InputError(f"choose one radar: {choices}")
     with progress_bar("Tracking") as progress:
         run = stormdesk.nowcast(
-            radars[radar or 1], methods or (), settings=settings, progress=progress
+            radars[radar or 1],
+            methods or (),
+            settings=settings,
+            model=engines.cell_model,
+            progress=progress,
         )
     _write(run, "cell", out)
 

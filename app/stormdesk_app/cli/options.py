@@ -15,9 +15,9 @@ from stormdesk.formats.options import OPTIONS, ReadOptions, flag, parse_answer
 def _utc(text: str) -> datetime:
     try:
         time = datetime.fromisoformat(text)
-    except ValueError:
+        return time.astimezone(UTC).replace(tzinfo=None) if time.tzinfo else time
+    except (ValueError, OverflowError):
         raise BadParameter(f"{text!r} is not a time such as 2016-09-12T06:00Z") from None
-    return time.astimezone(UTC).replace(tzinfo=None) if time.tzinfo else time
 
 
 Paths = Annotated[
@@ -44,6 +44,9 @@ When = Annotated[
 ]
 Threshold = Annotated[float, Option("--threshold", metavar="DBZ", help="A cell's weakest echo.")]
 MinArea = Annotated[float, Option("--min-area", metavar="KM2", help="A cell's least area.")]
+MinVolume = Annotated[float, Option("--min-volume", metavar="KM3", help="The same, in 3-D data.")]
+Core = Annotated[float, Option("--core", metavar="DBZ", help="Divide large echoes at such cores.")]
+Linker = Annotated[str, Option(metavar="NAME", help="overlap, or the paper's classifier.")]
 OutFolder = Annotated[Path, Option("--out", metavar="DIR", help="The folder to write to.")]
 
 

@@ -9,7 +9,17 @@ from typing import TYPE_CHECKING, Annotated
 from typer import BadParameter, Option
 
 from stormdesk.formats.options import ReadOptions
-from stormdesk_app.cli.options import Archive, Device, Paths, Storms, reads_files
+from stormdesk_app.cli.options import (
+    Archive,
+    Core,
+    Device,
+    MinArea,
+    MinVolume,
+    Paths,
+    Storms,
+    Threshold,
+    reads_files,
+)
 
 if TYPE_CHECKING:
     from stormdesk.model.data import Data
@@ -41,8 +51,8 @@ def train(
     out: Annotated[Path, Option("--out", metavar="FILE", help="The .safetensors file to write.")],
     paths: Paths = None,
     method: Annotated[
-        str, Option(metavar="NAME", help="convlstm, convlstm-marker or cliper.")
-    ] = "convlstm",
+        str | None, Option(metavar="NAME", help="convlstm, convlstm-marker, cliper or cells.")
+    ] = None,
     variables: Variables = None,
     storms: Storms = None,
     hold_out: HoldOut = None,
@@ -51,36 +61,49 @@ def train(
     convolutions: Annotated[int, Option(min=1, max=2, help="In a unit of convlstm-marker.")] = 2,
     seed: Annotated[int, Option(min=0, max=10**6)] = 0,
     device: Device = "auto",
+    threshold: Threshold = 35.0,
+    min_area: MinArea = 10.0,
+    min_volume: MinVolume = 50.0,
+    core: Core = 45.0,
     archive: Archive = False,
     *,
     reading: ReadOptions,
 ) -> None:
-    """Train a typhoon model on tracks and fields. Other commands take it with --model.
+    """Train a typhoon model on tracks and fields, or the cell models on radar scans.
 
-    If it is interrupted, the same command goes on from where it stopped.
+    Other commands take it with --model. If a network's training is interrupted, the same
+    command goes on from where it stopped.
     """
     import stormdesk
+    from stormdesk.cells.methods import METHODS
     from stormdesk_app.cli.terminal import open_data, progress_bar
 
     data = open_data(paths, reading, [out], archive=archive)
     work_folder = out.with_name(f".{out.name}.training")
+    is_cells = (method or ("convlstm" if data.storms else "cells")).lower() in ("cells", *METHODS)
     with progress_bar("Training") as progress:
-        model = stormdesk.train(
-            _training_storms(data, storms, hold_out, seasons),
-            data.fields,
-            method,
-            variables,
-            epochs=epochs,
-            convolutions=convolutions,
-            seed=seed,
-            device=device,
-            work_folder=work_folder,
-            progress=progress,
-        )
+        if is_cells:
+            settings = stormdesk.Settings(threshold, min_area, min_volume, core)
+            model = stormdesk.train_cells(
+                data.radars, settings=settings, seed=seed, progress=progress
+            )
+        else:
+            model = stormdesk.train(
+                _training_storms(data, storms, hold_out, seasons),
+                data.fields,
+                method or "convlstm",
+                variables,
+                epochs=epochs,
+                convolutions=convolutions,
+                seed=seed,
+                device=device,
+                work_folder=work_folder,
+                progress=progress,
+            )
     model.save(out)
     with suppress(OSError):  # it may hold another run's work
         work_folder.rmdir()
-    print(model.cards[0].text(), f"Wrote {out}", sep="\n")
+    print(model.text(), f"Wrote {out}", sep="\n")
 
 
 @reads_files

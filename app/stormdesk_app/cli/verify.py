@@ -4,7 +4,7 @@ from collections import Counter
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument
+from typer import Argument, Option
 
 from stormdesk_app.cli.options import Methods, Storms
 
@@ -22,6 +22,9 @@ def verify(
     ],
     storms: Storms = None,
     methods: Methods = None,
+    outlines: Annotated[
+        bool, Option("--outlines", help="Also score cells' forecast outlines.")
+    ] = False,
 ) -> None:
     """Score forecasts by method and lead, on the cases that all methods share."""
     from dataclasses import replace
@@ -29,9 +32,10 @@ def verify(
     from stormdesk.formats.results import read_run
     from stormdesk.model.data import Data
     from stormdesk.model.track import CELLS, SIMULATED
+    from stormdesk.verify.outlines import outline_scores
     from stormdesk.verify.scores import score
 
-    runs = {str(folder): read_run(folder) for folder in folders}
+    runs = {str(folder): read_run(folder, outlines) for folder in folders}
     if storms:
         wanted = set(Data([t for run in runs.values() for t in run.tracks]).find_storms(storms))
         for name, run in runs.items():
@@ -53,6 +57,12 @@ def verify(
         )
         for mark, meaning in marks.items():
             print(f"{mark} counts {meaning}.")
+        if scale is CELLS and outlines:
+            print(
+                outline_scores(list(same.values())).to_string(
+                    index=False, float_format="{:.3f}".format
+                )
+            )
         if scale is CELLS:
             fates = Counter(track.fate for track in tracks).most_common()
             print(

@@ -8,10 +8,13 @@ from typer import Option
 from stormdesk.formats.options import ReadOptions
 from stormdesk_app.cli.options import (
     Archive,
+    Core,
     Demo,
     Device,
+    Linker,
     Methods,
     MinArea,
+    MinVolume,
     Models,
     Paths,
     Storms,
@@ -31,6 +34,9 @@ def open_window(
     device: Device = "auto",
     threshold: Threshold = 35.0,
     min_area: MinArea = 10.0,
+    min_volume: MinVolume = 50.0,
+    core: Core = 45.0,
+    linker: Linker = "overlap",
     archive: Archive = False,
     screenshot: Annotated[
         Path | None, Option(metavar="PNG", help="Save the window once all work is done, and exit.")
@@ -45,7 +51,10 @@ def open_window(
 
     trained = [stormdesk.load_model(path) for path in models or ()]
     engines = stormdesk.Engines(
-        methods or (), trained, device, stormdesk.Settings(threshold, min_area)
+        methods or (),
+        trained,
+        device,
+        stormdesk.Settings(threshold, min_area, min_volume, core, linker),
     )
     launch(Request(paths or (), storms or (), time, reading, archive), engines, screenshot)
 
@@ -61,6 +70,9 @@ def plot(
     device: Device = "auto",
     threshold: Threshold = 35.0,
     min_area: MinArea = 10.0,
+    min_volume: MinVolume = 50.0,
+    core: Core = 45.0,
+    linker: Linker = "overlap",
     archive: Archive = False,
     demo: Demo = False,
     *,
@@ -72,7 +84,10 @@ def plot(
 
     trained = [stormdesk.load_model(path) for path in models or ()]
     engines = stormdesk.Engines(
-        methods or (), trained, device, stormdesk.Settings(threshold, min_area)
+        methods or (),
+        trained,
+        device,
+        stormdesk.Settings(threshold, min_area, min_volume, core, linker),
     )
     data = open_data(paths, reading, [out], demo=demo, archive=archive)
     with progress_bar("Drawing") as progress:

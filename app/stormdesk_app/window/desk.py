@@ -13,10 +13,10 @@ from stormdesk.model.radar import Radar
 from stormdesk.model.track import Run, Track
 from stormdesk.review.case import Case, Pane
 from stormdesk.review.engines import Engines
+from stormdesk.review.models import load_model
 from stormdesk.review.opening import Opened, Request, opened
 from stormdesk.scene.look import DARK, LIGHT, Theme
 from stormdesk.scene.panes import scene_of
-from stormdesk.typhoon.trained import load_model
 from stormdesk_app.window.jobs import Jobs
 
 ENGINE_JOBS = {Pane.MAP: "Forecasting", Pane.RADAR: "Tracking cells"}
@@ -24,6 +24,7 @@ ENGINE_JOBS = {Pane.MAP: "Forecasting", Pane.RADAR: "Tracking cells"}
 
 class Desk(QObject):
     changed = Signal()
+    closed = Signal()
     warned = Signal(str)
     exported = Signal(str)
     asked = Signal(list)
@@ -35,6 +36,8 @@ class Desk(QObject):
         self.jobs = Jobs(self)
         self.engines = engines
         self._readings: Sequence[Reading] = ()
+        self._requests: list[Request] = []
+        self.jobs.idle.connect(self._open_next)
 
     def show(self, case: Case) -> None:
         old, self.case = self.case, case
@@ -48,13 +51,10 @@ class Desk(QObject):
         self.changed.emit()
 
     def set_engines(self, engines: Engines) -> None:
-        """Typhoon forecasts are made afresh."""
         self.engines = engines
-        nowcasts: dict[Track | Radar, Run] = {
-            subject: run for subject, run in self.case.runs.items() if isinstance(subject, Radar)
-        }
-        self.show(replace(self.case, runs=nowcasts))
-        self.run_engine(Pane.MAP)
+        self.show(replace(self.case, runs={}))
+        for pane in Pane:
+            self.run_engine(pane)
 
     def load_model(self, path: Path) -> None:
         self.jobs.submit(
@@ -70,13 +70,25 @@ class Desk(QObject):
 
     def open(self, request: Request) -> None:
         """Add files to those that are open, or with none show the demo in place of them all."""
-        work = partial(opened, request, self._readings, self.case)
-        self.jobs.submit("open", work, self._take_files, "Reading")
+        self._requests.append(request)
+        self._open_next()
+
+    def _open_next(self) -> None:
+        """Requests wait their turn, because each adds to the last."""
+        if self._requests and "open" not in self.jobs.current:
+            work = partial(opened, self._requests.pop(0), self._readings, self.case)
+            self.jobs.submit("open", work, self._take_files, "Reading")
+
+    def cancel_work(self) -> None:
+        self._requests.clear()
+        self.jobs.cancel(*(job.kind for job in self.jobs.shown()))
 
     def close_files(self) -> None:
+        self._requests.clear()
         self.jobs.cancel("open")
         self._readings = ()
         self.show(Case())
+        self.closed.emit()
 
     def export(self, path: Path) -> None:
         """Save the active pane as a figure."""
@@ -99,7 +111,7 @@ class Desk(QObject):
             self._readings = result.readings
             self.show(replace(result.case, hidden=self.case.hidden))
         if result.problems:
-            (self.warned if result.case else self.jobs.failed).emit("\n".join(result.problems))
+            (self.jobs.failed if result.failed else self.warned).emit("\n".join(result.problems))
         if result.asks:
             self.asked.emit(result.asks)
 

@@ -29,6 +29,7 @@ class Jobs(QObject):
 
     changed = Signal()
     failed = Signal(str)
+    idle = Signal()  # a job has ended, and its answer has been taken
     _progressed = Signal()
     _ended = Signal(object, object, str)
 
@@ -92,4 +93,5 @@ class Jobs(QObject):
             self.failed.emit(error)
         else:
             job.on_done(result)
+        self.idle.emit()
         self.changed.emit()

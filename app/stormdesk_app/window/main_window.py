@@ -64,6 +64,8 @@ class MainWindow(QMainWindow):
         desk.changed.connect(self._refresh)
         desk.jobs.changed.connect(self._refresh_hint)
         desk.jobs.failed.connect(self.banner.report)
+        desk.closed.connect(self.banner.hide)
+        desk.closed.connect(self.browser.search.clear)
         desk.warned.connect(self.banner.report)
         self.set_theme(desk.theme)
 

@@ -46,7 +46,7 @@ class StatusBar(QStatusBar):
             self.device.setText(f"Device: {run.device}")
 
     def _cancel(self) -> None:
-        self._desk.jobs.cancel(*(job.kind for job in self._desk.jobs.shown()))
+        self._desk.cancel_work()
         self.showMessage("Cancelled. F5 runs the forecasts and nowcasts again.", 8000)
 
     def _report_export(self, path: str) -> None:

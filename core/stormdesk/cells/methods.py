@@ -1,37 +1,106 @@
-"""The nowcast methods, by name. Each gives every cell of the tracker's last scan a velocity."""
+"""The nowcast methods, by name. Each is `method(state, model)`, for the cells of the last scan."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from functools import partial
 
 import numpy as np
 
+from stormdesk.cells import learned, turns
+from stormdesk.cells.estimators import under
 from stormdesk.cells.tracker import State
+from stormdesk.cells.trained import CellModel
 from stormdesk.geo.projection import unproject
-from stormdesk.model.basics import HOUR, Array
+from stormdesk.model.basics import Array
 from stormdesk.model.track import CELLS, Forecast, forecast_points
 
 
-def titan(state: State) -> list[Forecast]:
-    """The measured position plus the fitted velocity."""
-    return _extrapolated("titan", state, state.velocities_kmh())
+def titan(state: State, model: CellModel) -> list[Forecast]:
+    """The measured position plus the fitted velocity, for cells seen twice or more."""
+    velocities = np.where(_seen_twice(state)[:, None], state.velocities_kmh(), np.nan)
+    return _issue("titan", state, _straight(velocities))
 
 
-def stationary(state: State) -> list[Forecast]:
-    """The cell stays where it is: the baseline that any nowcast must beat."""
-    return _extrapolated("stationary", state, np.zeros((len(state.alive), 2)))
+def optical_flow(state: State, model: CellModel) -> list[Forecast]:
+    """The mean optical flow over the cell."""
+    return _issue("flow", state, _straight(state.flows[:, 0, 0]))
 
 
-def _extrapolated(method: str, state: State, velocities_kmh: Array) -> list[Forecast]:
-    """Straight lines on the radar's map, for the cells seen twice or more."""
+def stationary(state: State, model: CellModel) -> list[Forecast]:
+    """Persistence: the cell stays as it is."""
+    return _issue("stationary", state, _straight(np.zeros((len(state.alive), 2))))
+
+
+def weighed(state: State, model: CellModel) -> list[Forecast]:
     assert state.cells is not None
-    cells, issued = state.cells, state.cells.time
-    xy_km = cells.xy_km.T[..., None] + velocities_kmh.T[..., None] * (CELLS.leads / HOUR)
-    points = forecast_points(issued + CELLS.leads, *unproject(cells.grid.crs, *xy_km))
+    moved_km, *rest = learned.predict(under("learned.", model.weights), **learned.inputs(state))
+    return _issue(
+        "learned", state, state.cells.on_map(moved_km), *rest, trained_on=model.saw(state.cells)
+    )
+
+
+def published(method: str, state: State, model: CellModel) -> list[Forecast]:
+    assert state.cells is not None
+    old_enough = _seen_twice(state)
+    if not old_enough.any():
+        return []
+    given = turns.inputs([state.alive[index] for index in np.flatnonzero(old_enough).tolist()])
+    moved_km, cases = (
+        np.full((old_enough.size, CELLS.leads.size, 2), np.nan),
+        np.zeros(old_enough.size, int),
+    )
+    moved_km[old_enough] = turns.predict(under("turns.", model.weights), method, **given)
+    cases[old_enough] = turns.cases_of(given["steps"])
+    notes = [f"Case {case:02}" for case in cases]
+    return _issue(
+        method, state, state.cells.on_map(moved_km), notes=notes, trained_on=model.saw(state.cells)
+    )
+
+
+def _seen_twice(state: State) -> Array:
+    return np.array([len(track.fixes) > 1 for track in state.alive])
+
+
+def _straight(velocities_kmh: Array) -> Array:
+    return np.asarray(velocities_kmh[:, None] * learned.LEAD_HOURS[:, None])
+
+
+def _issue(
+    method: str,
+    state: State,
+    moved_km: Array,
+    radii_km: Array | float = np.nan,
+    area_ratios: Array | float = 1.0,
+    changes_dbz: Array | float = 0.0,
+    *,
+    notes: Sequence[str] = (),
+    trained_on: bool = False,
+) -> list[Forecast]:
+    """`moved_km` is (cell, lead, x-y) on the map, and NaN for a cell that gets no nowcast."""
+    cells = state.cells
+    assert cells is not None
+    x_km, y_km = np.moveaxis(cells.xy_km[:, None] + moved_km, -1, 0)
+    points = forecast_points(cells.time + CELLS.leads, *unproject(cells.grid.crs, x_km, y_km))
+    points["radius_km"] = radii_km
+    points["area_km2"] = cells.fixes["area_km2"][:, None] * area_ratios
+    points["max_dbz"] = cells.fixes["max_dbz"][:, None] + changes_dbz
     return [
-        Forecast(track.id, method, issued, row)
-        for track, row in zip(state.alive, points, strict=True)
-        if len(track.fixes) > 1
+        Forecast(
+            state.alive[cell].id,
+            method,
+            cells.time,
+            points[cell],
+            notes[cell] if notes else "",
+            trained_on,
+        )
+        for cell in np.flatnonzero(np.isfinite(x_km[:, 0])).tolist()
     ]
 
 
-METHODS: dict[str, Callable[[State], list[Forecast]]] = {"titan": titan, "stationary": stationary}
-DEFAULT_METHODS = ("titan",)
+METHODS: dict[str, Callable[[State, CellModel], list[Forecast]]] = {
+    "learned": weighed,
+    "titan": titan,
+    "flow": optical_flow,
+    **{name: partial(published, name) for name in turns.METHODS},
+    "stationary": stationary,
+}
+DEFAULT_METHODS = ("learned", "titan", "flow")

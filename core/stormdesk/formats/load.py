@@ -11,6 +11,7 @@ from stormdesk.formats.contents import Contents
 from stormdesk.formats.file import InputFile
 from stormdesk.formats.options import ReadOptions, Unanswered
 from stormdesk.formats.radar.join import joined_radars
+from stormdesk.formats.results import FILE_NAMES
 from stormdesk.formats.table import format_of
 from stormdesk.formats.tracks.archive import ARCHIVE, archive
 from stormdesk.formats.tracks.join import distinct_storms
@@ -105,7 +106,10 @@ def _problems(readings: Sequence[Reading]) -> Iterator[str]:
 
 def _files_under(path: Path) -> list[Path]:
     children = [child for child in sorted(path.rglob("*")) if not child.is_dir()]
-    return [c for c in children if not is_hidden(c.relative_to(path).parts)] or [path]
+    # A subfolder that holds an earlier run is output, not input.
+    runs = {c.parent for c in children if c.name == "forecasts.csv" and c.parent != path}
+    inputs = [c for c in children if not (c.parent in runs and c.name in FILE_NAMES)]
+    return [c for c in inputs if not is_hidden(c.relative_to(path).parts)] or [path]
 
 
 def _opened(path: Path, options: ReadOptions) -> InputFile:

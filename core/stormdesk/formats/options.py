@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
+from stormdesk.formats.tracks.zones import zone_called
 from stormdesk.model.errors import InputError
 
 
@@ -62,6 +63,12 @@ def _file_time(text: str) -> str:
     return text
 
 
+def _time_zone(text: str) -> str:
+    if zone_called(text) is None:
+        raise ValueError
+    return text
+
+
 def _one_of(help: str, *choices: str) -> Option:
     lowered = [choice.lower() for choice in choices]
     return Option(
@@ -85,7 +92,7 @@ OPTIONS = {
     "zr": Option("A,B", "Z = A R^B for rain; by default 200,1.6.", lambda t: _positive(t, 2)),
     "level": Option("HPA", "A geopotential's pressure level.", lambda t: _positive(t, 1)[0]),
     "date_order": _one_of("How a table writes dates such as 01/02/2024.", "dmy", "mdy", "ymd"),
-    "time_zone": Option("ZONE", "A table's local time, as +08:00 or Asia/Manila.", str),
+    "time_zone": Option("ZONE", "A table's local time, as +08:00 or Asia/Manila.", _time_zone),
     "wind_units": _one_of("The units of a table's wind.", "kt", "m/s", "km/h", "mph"),
 }
 

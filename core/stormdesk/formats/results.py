@@ -12,9 +12,9 @@ import pandas as pd
 from stormdesk.formats.atomic import replacing
 from stormdesk.geo.sphere import wrap
 from stormdesk.model.basics import Array, iso
+from stormdesk.model.cell import CELL_FIX, cell_columns
 from stormdesk.model.errors import InputError, blaming
 from stormdesk.model.track import (
-    CELL_FIX,
     CELLS,
     FORECAST_POINT,
     STORM_FIX,
@@ -30,11 +30,11 @@ FORECAST_COLUMNS = [
 ]
 STORM_COLUMNS = [
     *("track_id", "time", "lat", "lon", "wind_ms", "pressure_hpa"),
-    *("wind_averaging_min", "name", "source"),
+    *("wind_averaging_min", "name", "source", "aliases"),
 ]
 CELL_COLUMNS = [
     *("track_id", "time", "lat", "lon", "area_km2", "volume_km3", "max_dbz"),
-    *("parents", "fate", "source"),
+    *("parents", "fate", "source", "top_km", *cell_columns(np.empty(0, CELL_FIX))),
 ]
 FILE_NAMES = ("tracks.csv", "forecasts.csv", "outlines.geojson")
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
@@ -54,8 +54,8 @@ def write_run(run: Run, folder: str | Path) -> None:
             scratch("outlines.geojson").write_text(json.dumps(_outlines(run.tracks)), "utf-8")
 
 
-def read_run(folder: str | Path) -> Run:
-    """Read back what scoring needs of a run: its positions and forecasts, but no outlines."""
+def read_run(folder: str | Path, outlines: bool = False) -> Run:
+    """Read back what scoring needs of a run: its tracks, its forecasts and, if asked, outlines."""
     fixes = _read_table(Path(folder) / "tracks.csv", ["track_id", "time", "lat", "lon"])
     points = _read_table(Path(folder) / "forecasts.csv", FORECAST_COLUMNS[:6])
     scale, fix_type = (CELLS, CELL_FIX) if "area_km2" in fixes else (TYPHOONS, STORM_FIX)
@@ -66,6 +66,7 @@ def read_run(folder: str | Path) -> Run:
                 first.get("name", ""),
                 first.get("source", ""),
                 table,
+                tuple(first.get("aliases", "").split()),
                 parents=tuple(first.get("parents", "").split()),
                 fate=first.get("fate", ""),
             )
@@ -84,7 +85,22 @@ def read_run(folder: str | Path) -> Run:
             )
             for first, table in _groups(points, FORECAST_COLUMNS[:3], FORECAST_POINT)
         ]
+    if outlines and scale is CELLS:
+        _add_outlines(tracks, Path(folder) / "outlines.geojson")
     return Run(scale, tracks, forecasts)
+
+
+def _add_outlines(tracks: Sequence[Track], path: Path) -> None:
+    with blaming(path):
+        rings = {
+            (each["properties"]["track_id"], each["properties"]["time"]): each["geometry"][
+                "coordinates"
+            ][0]
+            for each in json.loads(path.read_bytes())["features"]
+        }
+        for track in tracks:
+            for fix in track.fixes:
+                fix["outline"] = np.array(rings[track.id, iso(fix["time"])])
 
 
 def _tracks_table(run: Run) -> pd.DataFrame:
@@ -95,6 +111,7 @@ def _tracks_table(run: Run) -> pd.DataFrame:
         "source": [track.source for track in tracks],
         "wind_averaging_min": [str(track.wind_averaging_min or "") for track in tracks],
         "parents": [" ".join(track.parents) for track in tracks],
+        "aliases": [" ".join(track.aliases) for track in tracks],
         "fate": [track.fate for track in tracks],
     }
     table = _stacked([track.fixes for track in tracks], labels)
@@ -112,7 +129,8 @@ def _forecasts_table(run: Run) -> pd.DataFrame:
         "source": [sources[forecast.track_id] for forecast in forecasts],
     }
     table = _stacked([forecast.points for forecast in forecasts], labels)
-    return table.rename(columns={"time": "valid_time"}).reindex(columns=FORECAST_COLUMNS)
+    trends = ["area_km2", "max_dbz"] if run.scale is CELLS else []
+    return table.rename(columns={"time": "valid_time"}).reindex(columns=FORECAST_COLUMNS + trends)
 
 
 def _stacked(tables: Sequence[Array], labels: Mapping[str, list[str]]) -> pd.DataFrame:
@@ -120,14 +138,16 @@ def _stacked(tables: Sequence[Array], labels: Mapping[str, list[str]]) -> pd.Dat
     if not tables:
         return pd.DataFrame()
     rows = np.concatenate(tables, dtype=tables[0].dtype)
-    frame = pd.DataFrame(rows).round(dict.fromkeys(["lat", "lon"], 5))
-    measures = frame.select_dtypes(float).columns.difference(["lat", "lon"])
-    frame[measures] = frame[measures].round(2)
-    frame["time"] = np.datetime_as_string(rows["time"], timezone="UTC")
+    numbers = {name: rows[name] for name in rows.dtype.names or () if rows.dtype[name].kind == "f"}
+    numbers |= cell_columns(rows) if rows.dtype == CELL_FIX else {}
+    columns = {
+        n: v.astype(float).round(5 if n[-3:] in ("lat", "lon") else 3) for n, v in numbers.items()
+    }
+    columns["time"] = np.datetime_as_string(rows["time"], timezone="UTC")
     lengths = [len(table) for table in tables]
     for name, texts in labels.items():
-        frame[name] = np.repeat(np.array([_as_text(text) for text in texts], object), lengths)
-    return frame
+        columns[name] = np.repeat(np.array([_as_text(text) for text in texts], object), lengths)
+    return pd.DataFrame(columns)
 
 
 def _as_text(text: str) -> str:

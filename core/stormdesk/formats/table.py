@@ -78,7 +78,11 @@ FORMATS = [
     Format("NetCDF fields", "fields.netcdf", lambda f: f.is_netcdf),
     Format("JMA best track", "tracks.jma", _line(r"\s*\d{8}\s+002\s")),
     Format("CMA best track", "tracks.cma", _line(r"\s*66666\s")),
-    Format("ATCF deck", "tracks.atcf", _line(r"\s*[A-Za-z]{2}\s*,\s*\d\d?\s*,\s*\d{10}\s*,")),
+    Format(
+        "ATCF deck",
+        "tracks.atcf",
+        _line(r"\s*[A-Za-z]{2}\s*,\s*\d\d?\s*,\s*\d{10}\s*(,[^,]*){3},\s*\d+[NSns]?\s*,"),
+    ),
     Format("HURDAT2", "tracks.hurdat2", _line(r"\s*[A-Z]{2}\d{6}\s*,[^,]*,\s*\d+[\s,]*$")),
     Format("GeoJSON track", "tracks.geojson", lambda f: f.lines and f.lines[0].lstrip()[:1] == "{"),
     Format("track table", "tracks.table", lambda f: find_header(f.lines)),

@@ -11,6 +11,7 @@ from stormdesk.model.basics import Array, Time
 NO_ECHO = -np.inf
 NO_COVERAGE = np.nan
 REFLECTIVITY = "DBZH"
+DUAL_POLARISATION = ("ZDR", "RHOHV")
 
 
 @dataclass(frozen=True)
@@ -29,14 +30,30 @@ class Grid:
 
 
 @dataclass(frozen=True, eq=False)
+class Volume:
+    """DBZH, and ZDR and RHOHV where measured, by (level, row, column). Heights ascend."""
+
+    z_km: Array
+    moments: Mapping[str, Array]
+
+    @property
+    def depths_km(self) -> Array:
+        return np.asarray(np.gradient(self.z_km))
+
+
+@dataclass(frozen=True, eq=False)
 class Scan:
-    """Reflectivity as float32 dBZ: -inf is no echo, and NaN is no coverage."""
+    """Reflectivity as float32 dBZ: -inf is no echo, and NaN is no coverage.
+
+    For 3-D data it is the column maximum, and `read_volume` gives the rest.
+    """
 
     time: Time
     grid: Grid
     dbz: Array
     moments: Mapping[str, Array] = field(default_factory=dict)  # only where there is no dBZ
     problems: Sequence[str] = ()  # files of this scan that could not be used
+    read_volume: Callable[[], Volume] | None = None
 
 
 @dataclass(frozen=True, eq=False)

@@ -12,11 +12,11 @@ from stormdesk.model.basics import HOUR, MINUTE, Array, Duration, Time, latest
 # Tables are NumPy structured arrays: cheap to slice, and pandas.DataFrame(table) takes them.
 POSITION = [("time", "M8[s]"), ("lat", "f8"), ("lon", "f8")]
 STORM_FIX = np.dtype([*POSITION, ("wind_ms", "f8"), ("pressure_hpa", "f8")])
-CELL_FIX = np.dtype([*POSITION, ("area_km2", "f8"), ("max_dbz", "f8"), ("outline", "O")])
-FORECAST_POINT = np.dtype([*POSITION, ("radius_km", "f8")])
+FORECAST_POINT = np.dtype([*POSITION, ("radius_km", "f8"), ("area_km2", "f8"), ("max_dbz", "f8")])
 
 SIMULATED = "Simulated"
 # In a forecast's note.
+FALLBACK = "in place of"
 HINDCAST = "hindcast on reanalysis"
 OUTSIDE_BASIN = "outside the basins it was trained in"
 
@@ -134,7 +134,8 @@ class Run:
 
 
 def forecast_points(times: Array, lat: Array, lon: Array) -> Array:
-    """A table of forecast points, of any shape, with no uncertainty radius."""
+    """A table of forecast points, of any shape, with only their positions."""
     points = np.empty(lat.shape, FORECAST_POINT)
-    points["time"], points["lat"], points["lon"], points["radius_km"] = times, lat, lon, np.nan
+    points["time"], points["lat"], points["lon"] = times, lat, lon
+    points["radius_km"] = points["area_km2"] = points["max_dbz"] = np.nan
     return points

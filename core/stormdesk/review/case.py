@@ -53,7 +53,9 @@ class Case:
 
     def resuming(self, old: "Case", added: Data) -> "Case":
         """After files are added, keep the old storm and radar unless they bring new ones."""
-        case = replace(self, clocks={**self.clocks, **old.clocks})
+        case = replace(
+            self, clocks={**self.clocks, **old.clocks}, shading=old.shading or self.shading
+        )
         keys = [
             (radar.description, radar.grid) for radar in (*added.radars[:1], old.radar) if radar
         ]
@@ -66,7 +68,7 @@ class Case:
         wanted = max(added.storms, key=self._interest, default=old.storm)
         if Pane.MAP in self.clocks:
             same = (storm for storm in self.data.storms if wanted and storm.id == wanted.id)
-            case = case.with_storm(next(same, self.storm))
+            case = case.with_storm(next(same, self.storm if wanted or not old.shading else None))
         return case.activated(Pane.RADAR if added.radars else Pane.MAP)
 
     def subject(self, pane: Pane) -> Track | Radar | None:

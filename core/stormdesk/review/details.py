@@ -40,9 +40,14 @@ def details(case: Case, with_truth: bool = True) -> Details:
         "Motion": _motion(known.fixes),
         **(_storm_values(known) if scale is TYPHOONS else _cell_values(known)),
         "Fate": f"{track.fate}, {readable(track.end)[11:]}" if track.fate and with_truth else "",
+        "In 30 min": _trend(forecasts) if scale is CELLS else "",
         "Source": track.source,
     }
-    waiting = ["A forecast needs two fixes: step forward."] if len(known.fixes) < 2 else []
+    waiting = (
+        ["A forecast needs two fixes: step forward."]
+        if len(known.fixes) < 2 and not forecasts
+        else []
+    )
     return Details(
         track.title if scale is TYPHOONS else f"Cell {track.id}",
         {name: value for name, value in values.items() if value},
@@ -80,6 +85,11 @@ def _motion(fixes: Array) -> str:
     return f"{speed_ms:.1f} m/s towards {np.degrees(np.arctan2(east, north)) % 360:.0f}°"
 
 
+def _trend(forecasts: Sequence[Forecast]) -> str:
+    points = [made.points[2] for made in forecasts if made.method == "learned"]
+    return f"{points[0]['area_km2']:.0f} km², {points[0]['max_dbz']:.0f} dBZ" if points else ""
+
+
 def _storm_values(known: Track) -> dict[str, str]:
     fix = known.fixes[-1]
     period = f" ({known.wind_averaging_min}-min)" if known.wind_averaging_min else ""
@@ -94,6 +104,8 @@ def _cell_values(known: Track) -> dict[str, str]:
     fix = known.fixes[-1]
     return {
         "Area": quantity_text(fix["area_km2"], "km²"),
+        "Volume": quantity_text(fix["volume_km3"], "km³"),
+        "Top": quantity_text(fix["top_km"], "km"),
         "Peak": quantity_text(fix["max_dbz"], "dBZ"),
         "Age": quantity_text((known.end - known.start) / SECOND / 60, "min"),
     }

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from stormdesk.cells import methods as cell_methods
 from stormdesk.cells.engine import nowcast
 from stormdesk.cells.identify import Settings
+from stormdesk.cells.trained import CellModel
 from stormdesk.model.basics import Progress, silent
 from stormdesk.model.choices import chosen
 from stormdesk.model.data import Data
@@ -21,7 +22,7 @@ class Engines:
     """`methods` may name methods of both scales. A scale with none named runs its defaults."""
 
     methods: Sequence[str] = ()
-    models: Sequence[Model] = ()
+    models: Sequence[Model | CellModel] = ()
     device: str = "auto"
     settings: Settings = field(default_factory=Settings)
 
@@ -34,16 +35,32 @@ class Engines:
         defaults = () if typhoon else typhoon_methods.DEFAULT_METHODS
         return replace(self, methods=[*self.methods, *defaults, method])
 
-    def using(self, model: Model) -> "Engines":
-        return replace(self, models=[model, *self.models]).including(model.method)
+    def using(self, model: Model | CellModel) -> "Engines":
+        engines = replace(self, models=[model, *self.models])
+        return engines.including(model.method) if isinstance(model, Model) else engines
+
+    @property
+    def typhoon_models(self) -> list[Model]:
+        return [model for model in self.models if isinstance(model, Model)]
+
+    @property
+    def cell_model(self) -> CellModel | None:
+        return next((model for model in self.models if isinstance(model, CellModel)), None)
 
     def run(self, subject: Track | Radar, data: Data, progress: Progress = silent) -> Run:
         if isinstance(subject, Radar):
             names = [name for name in self._methods() if name in cell_methods.METHODS]
-            return nowcast(subject, names, settings=self.settings, progress=progress)
+            return nowcast(
+                subject, names, settings=self.settings, model=self.cell_model, progress=progress
+            )
         names = [name for name in self._methods() if name in typhoon_methods.METHODS]
         return forecast(
-            [subject], data.fields, names, models=self.models, device=self.device, progress=progress
+            [subject],
+            data.fields,
+            names,
+            models=self.typhoon_models,
+            device=self.device,
+            progress=progress,
         )
 
     def _methods(self) -> list[str]:

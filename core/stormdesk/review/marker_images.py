@@ -35,7 +35,10 @@ def marker_images(case: Case, engines: Engines) -> MarkerImages:
 
     if case.storm is None:
         return MarkerImages("Select a storm.")
-    model, time = Context(engines.models).model("convlstm-marker"), case.issue_time(Pane.MAP)
+    model, time = (
+        Context(engines.typhoon_models).model("convlstm-marker"),
+        case.issue_time(Pane.MAP),
+    )
     method, history = Method(model), History.at(time, case.storm, case.data.fields)
     try:
         window = method.prepare(history)

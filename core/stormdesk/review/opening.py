@@ -10,6 +10,7 @@ from stormdesk.formats.options import Question, ReadOptions, parse_answer
 from stormdesk.formats.stamps import utc
 from stormdesk.formats.tracks.archive import archive
 from stormdesk.model.basics import Progress
+from stormdesk.model.errors import InputError
 from stormdesk.review.case import Case
 from stormdesk.simulate.demo import demo
 
@@ -46,6 +47,7 @@ class Opened:
     readings: Sequence[Reading] = ()
     problems: Sequence[str] = ()
     asks: Sequence[Ask] = ()
+    failed: bool = False
 
 
 def opened(request: Request, earlier: Sequence[Reading], old: Case, progress: Progress) -> Opened:
@@ -59,14 +61,16 @@ def opened(request: Request, earlier: Sequence[Reading], old: Case, progress: Pr
     added = combine(new) if new else demo()
     added = added if new else replace(added, storms=[*added.storms, *archive()])
     if added.is_empty:
-        return Opened(None, problems=added.problems, asks=asks)
+        return Opened(None, problems=added.problems, asks=asks, failed=True)
     readings = list({reading.name: reading for reading in [*earlier, *new]}.values()) if new else []
     data = combine(readings) if new and earlier else added
-    if request.storms:
-        data.find_storms(request.storms)
-    case = Case.of(data, request.storms[0] if request.storms else "")
-    if new and earlier:
-        case = case.resuming(old, added)
-    if request.time:
-        case = case.visiting(utc(request.time))
-    return Opened(case, readings, added.problems, asks)
+    case, problems = Case.of(data), list(added.problems)
+    case = case.resuming(old, added) if new and earlier else case
+    try:
+        if request.storms:
+            data.find_storms(request.storms)
+            case = case.with_storm(Case.of(data, request.storms[0]).storm)
+        case = case.visiting(utc(request.time)) if request.time else case
+    except InputError as error:  # a slip in a name or a time must not cost the files
+        return Opened(case, readings, [str(error), *problems], asks, failed=True)
+    return Opened(case, readings, problems, asks)

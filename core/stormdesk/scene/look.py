@@ -48,7 +48,9 @@ METHOD_STYLES = {
     "cliper": Style("#ee7733", 1.6, (5, 2, 1, 2), "s", 4.5),
     "persistence": Style("#009988", 1.6, (2, 2), "^", 5.5),
     "convlstm-marker": Style("#aa66ee", 1.6, (6, 2), "d", 5),
-    "titan": Style("#ee33bb", 1.6, (3, 1.5), "o", 3.5),
+    "learned": Style("#ee33bb", 1.6, (3, 1.5), "o", 3.5),
+    "titan": Style("#0099ee", 1.6, (5, 2, 1, 2), "s", 3.5),
+    "flow": Style("#00aa77", 1.6, (2, 2), "^", 4.5),
 }
 OTHER_METHOD = Style("#999999", 1.4, (2, 2), "d", 5)
 BADGE_COLOUR = "#f2b01e"

@@ -16,6 +16,7 @@ from stormdesk.scene.field import HIGHEST_LAT, height_contours, shaded
 from stormdesk.scene.look import Theme
 from stormdesk.scene.parts import Labels, Scene, Style, drawn, lon_lat
 from stormdesk.scene.tracks import (
+    CONE,
     FUTURE,
     between,
     cone_layers,
@@ -25,7 +26,6 @@ from stormdesk.scene.tracks import (
 )
 
 FIELD = "Field"
-CONE = "70% circles and cone"
 CONTOURS = "500 hPa height"
 MARGIN_KM = 550
 
@@ -111,7 +111,9 @@ def _with_storm(scene: Scene, case: Case, storm: Track, theme: Theme) -> Scene:
         legend.append(("Observed later", theme.later))
     if forecasts:
         ties, leads = verification(crs, storm, forecasts[0], TYPHOONS, theme, with_truth)
-        if CONE not in case.hidden and (cone := cone_layers(crs, storm, forecasts[0], theme)):
+        if CONE not in case.hidden and (
+            cone := cone_layers(crs, storm, forecasts[0], TYPHOONS, theme)
+        ):
             layers = [*cone, *layers]
             legend.append((f"70% circles of {forecasts[0].method}", cone[0].style))
         layers += [ties, *forecast_layers(crs, forecasts, tracks, theme)]

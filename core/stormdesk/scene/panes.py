@@ -6,10 +6,10 @@ import shapely
 from stormdesk.geo import basemap
 from stormdesk.review.case import Case, Pane
 from stormdesk.scene.look import Theme
-from stormdesk.scene.map import CONE, CONTOURS, FIELD, map_scene
+from stormdesk.scene.map import CONTOURS, FIELD, map_scene
 from stormdesk.scene.parts import Scene
 from stormdesk.scene.radar import OUTLINES, PAST, radar_scene
-from stormdesk.scene.tracks import FUTURE
+from stormdesk.scene.tracks import CONE, FUTURE
 
 LAYERS = (FUTURE, CONE, FIELD, CONTOURS, OUTLINES, PAST)
 

@@ -15,13 +15,16 @@ from stormdesk.review.case import Case, Pane
 from stormdesk.scene.look import Theme, colour_codes, moment_scale, reflectivity_scale
 from stormdesk.scene.parts import Labels, Raster, Scene, Style, drawn, lon_lat
 from stormdesk.scene.tracks import (
+    CONE,
     FUTURE,
     between,
+    cone_layers,
     error_legend,
     forecast_layers,
     plain,
     verification,
 )
+from stormdesk.verify.outlines import forecast_outline
 
 OUTLINES = "Cell outlines"
 PAST = "Past tracks"
@@ -88,18 +91,26 @@ def _with_cells(scene: Scene, case: Case, theme: Theme) -> Scene:
     ]
     shown = [entry for entry in observed if entry[0] not in case.hidden]
     layers = [drawn(crs, lines, style) for _, _, lines, style in shown]
-    layers += forecast_layers(crs, forecasts, tracks, theme)
+    # Every method for every cell would bury the echo, so the others show for the selection only.
+    drawn_for = [
+        f for f in forecasts if f.method == forecasts[0].method or f.track_id == case.cell_id
+    ]
+    layers += forecast_layers(crs, drawn_for, tracks, theme)
     legend: list[tuple[str, Style | None]] = [
         (text, replace(style, colour=theme.muted) if style is outline else style)
         for _, text, _, style in shown
     ]
     legend += error_legend(forecasts, tracks, CELLS, theme, with_truth)
     labels = [Labels(project(crs, now["lat"], now["lon"]), list(tracks), theme.ink, limit=10)]
+    fitted = dict.fromkeys(made.method for made in forecasts if made.trained_on)
+    notes = [f"{', '.join(fitted)}: trained on this day"] if fitted else []
     targets = {
         cell.id: project(crs, *ring.T[::-1])
         for cell, ring in zip(cells, now["outline"], strict=True)
     }
-    scene = replace(scene, layers=layers, labels=labels, legend=legend, targets=targets)
+    scene = replace(
+        scene, layers=layers, labels=labels, legend=legend, notes=notes, targets=targets
+    )
     selected = tracks.get(case.cell_id)
     return _with_selection(scene, case, selected, theme) if selected else scene
 
@@ -122,6 +133,9 @@ def _with_selection(scene: Scene, case: Case, cell: Track, theme: Theme) -> Scen
     layers = [*scene.layers, whole]
     if own := [made for made in case.forecasts(Pane.RADAR) if made.track_id == cell.id]:
         ties, leads = verification(scene.crs, cell, own[0], CELLS, theme, FUTURE not in case.hidden)
-        layers.append(ties)
+        main = own[0].points[np.isin(own[0].points["time"] - time, CELLS.main_leads)]
+        shapes = [forecast_outline(fix, point) for point in main]
+        layers += [ties, drawn(scene.crs, shapes, replace(theme.method(own[0].method), marker=""))]
+        layers += cone_layers(scene.crs, cell, own[0], CELLS, theme) * (CONE not in case.hidden)
         labels.insert(1, replace(leads, limit=3))
     return replace(scene, layers=layers, labels=labels)

@@ -1,5 +1,6 @@
 """Observed tracks and forecasts, drawn the same way at both scales."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import pairwise
@@ -10,13 +11,14 @@ import shapely
 from stormdesk.geo.projection import project
 from stormdesk.geo.sphere import displace
 from stormdesk.model.basics import Array, Time
-from stormdesk.model.track import TYPHOONS, Forecast, Scale, Track
+from stormdesk.model.track import Forecast, Scale, Track
 from stormdesk.scene.look import Theme
 from stormdesk.scene.parts import Labels, Layer, Style, drawn, joined, lon_lat
 from stormdesk.verify.errors import errors_km
 from stormdesk.verify.truth import observed_at
 
 FUTURE = "What happened next"
+CONE = "70% circles and cone"
 
 
 def between(track: Track, start: Time, end: Time) -> Array:
@@ -35,7 +37,9 @@ def forecast_layers(
     return [drawn(crs, lines[method], theme.method(method)) for method in reversed(lines)]
 
 
-def cone_layers(crs: str, track: Track, forecast: Forecast, theme: Theme) -> list[Layer]:
+def cone_layers(
+    crs: str, track: Track, forecast: Forecast, scale: Scale, theme: Theme
+) -> list[Layer]:
     """The area that the circles sweep, and the circles at the main leads. None without radii."""
     points = forecast.points[:, None]
     if np.isnan(points["radius_km"]).any():
@@ -50,7 +54,7 @@ def cone_layers(crs: str, track: Track, forecast: Forecast, theme: Theme) -> lis
         [shapely.multipoints(np.vstack(pair)).convex_hull for pair in pairwise(stages)]
     )
     edges = [np.array(ring.coords) for ring in shapely.get_rings(shapely.get_parts(swept))]
-    main = np.isin(forecast.points["time"] - forecast.issue_time, TYPHOONS.main_leads)
+    main = np.isin(forecast.points["time"] - forecast.issue_time, scale.main_leads)
     colour = theme.method(forecast.method).colour
     return [
         Layer(joined(edges), Style(colour, opacity=0.55, fill=0.1)),
@@ -87,7 +91,10 @@ def error_legend(
     theme: Theme,
     with_truth: bool,
 ) -> list[tuple[str, Style | None]]:
-    """An entry for each method, with its mean error at the main leads."""
+    """An entry for each method, with its mean error at the main leads over the tracks of all."""
+    counts = Counter(forecast.track_id for forecast in forecasts)
+    most = max(counts.values(), default=0)
+    forecasts = [made for made in forecasts if counts[made.track_id] == most]
     errors: dict[str, list[Array]] = {}
     for forecast in forecasts:
         points = forecast.points[

@@ -1,6 +1,6 @@
 """A simulated convective day: a squall line and scattered cells that grow, drift and decay."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import cv2
@@ -8,7 +8,16 @@ import numpy as np
 
 from stormdesk.geo.projection import centred_on, unproject
 from stormdesk.model.basics import HOUR, MINUTE, Array, Time
-from stormdesk.model.radar import NO_COVERAGE, NO_ECHO, Grid, Radar, Scan, StoredScan
+from stormdesk.model.radar import (
+    NO_COVERAGE,
+    NO_ECHO,
+    REFLECTIVITY,
+    Grid,
+    Radar,
+    Scan,
+    StoredScan,
+    Volume,
+)
 from stormdesk.model.track import POSITION, SIMULATED, Track
 from stormdesk.simulate.noise import texture
 
@@ -16,6 +25,8 @@ SIZE = 480
 RANGE_KM = 238.0
 SCANS = 49
 INTERVAL = 5 * MINUTE
+LEVELS_KM = np.arange(0.5, 14, dtype=np.float32)
+MELTING_KM = 4.5
 WIND_KMH = np.array([34.0, 17.0])
 AXIS_KM = np.arange(SIZE, dtype=np.float32) - (SIZE - 1) / 2
 
@@ -42,7 +53,7 @@ class Updraught:
 
 
 def simulate_convection(
-    start: Time, lat: float, lon: float, seed: int = 0
+    start: Time, lat: float, lon: float, seed: int = 0, in_3d: bool = True
 ) -> tuple[Radar, list[Track]]:
     """Four hours of 5-minute scans about a place, and each updraught's true path."""
     random = np.random.default_rng(seed)
@@ -53,7 +64,13 @@ def simulate_convection(
     hours = (times - start) / HOUR
 
     def read(step: int) -> Scan:
-        return Scan(times[step], grid, _reflectivity(updraughts, textures, hours[step]))
+        dbz = _reflectivity(updraughts, textures, hours[step])
+        return Scan(
+            times[step],
+            grid,
+            dbz,
+            read_volume=partial(_volume, dbz, textures[0]) if in_3d else None,
+        )
 
     truth = []
     for number, updraught in enumerate(updraughts, start=1):
@@ -78,7 +95,7 @@ def _updraughts(random: np.random.Generator) -> list[Updraught]:
     along = random.uniform(-150, 90, 44)
     line = np.column_stack([_line_x_km(along) + random.normal(0, 4, along.size), along])
     scattered = random.uniform([-90, -220], [130, 130], (52, 2))
-    return [
+    cells = [
         Updraught(
             birth=random.uniform(-1.5, 3.7),
             life=random.uniform(1.1, 2.9),
@@ -90,6 +107,44 @@ def _updraughts(random: np.random.Generator) -> list[Updraught]:
         )
         for origin in np.concatenate([line, scattered])
     ]
+    # Some cells meet another on a slanting path: at its birth they split, midway they cross,
+    # and near its end they merge.
+    for host, age in zip(cells[-18:], np.tile([0.1, 0.5, 0.9], 6), strict=True):
+        meeting, turn = host.birth + host.life / 2, random.uniform(0, 2 * np.pi)
+        velocity = host.velocity_kmh + random.uniform(18, 30) * np.array(
+            [np.cos(turn), np.sin(turn)]
+        )
+        origin = host.centre_km(meeting) - velocity * meeting
+        cells.append(
+            replace(
+                host,
+                birth=meeting - age * host.life,
+                origin_km=origin,
+                velocity_kmh=velocity,
+                veer_kmh2=np.zeros(2),
+            )
+        )
+    return cells
+
+
+def _volume(dbz: Array, grain: Array) -> Volume:
+    """Stronger echo stands taller. Big drops raise ZDR; ice and hail lower it, and hail RHOHV."""
+    echo = np.isfinite(dbz)
+    ground, z_km = dbz[echo], LEVELS_KM[:, None]
+    aloft = ground - (z_km - 2.5 - 0.12 * (ground - 30).clip(min=0)).clip(min=0) * 4.5
+    hail = ((aloft - 52) / 8).clip(0, 1)
+    rain = np.where(z_km < MELTING_KM, 0.2 + 0.0016 * (aloft - 10).clip(min=0) ** 2, 0.2)
+    columns = {
+        REFLECTIVITY: np.where(aloft < 5, NO_ECHO, aloft),
+        "ZDR": rain * (1 - hail) + 0.15 * grain[echo],
+        "RHOHV": 0.99 - 0.07 * hail - 0.004 * np.abs(grain[echo]),
+    }
+    moments = {}
+    for name, values in columns.items():
+        moments[name] = np.empty((LEVELS_KM.size, *dbz.shape), np.float32)
+        moments[name][:] = dbz if name == REFLECTIVITY else np.nan
+        moments[name][:, echo] = values
+    return Volume(LEVELS_KM, moments)
 
 
 def _reflectivity(updraughts: list[Updraught], textures: list[Array], hours: float) -> Array:

@@ -25,7 +25,11 @@ def forecast(
     A method sees only the fixes and fields up to the issue time. `models` replace the shipped
     ones of the same method.
     """
-    names = chosen("typhoon method", methods or DEFAULT_METHODS, METHODS)
+    names = chosen(
+        "typhoon method",
+        methods or [*DEFAULT_METHODS, *(model.method for model in models)],
+        METHODS,
+    )
     if device != "auto":
         from stormdesk.typhoon.device import choose_device
 

@@ -11,6 +11,7 @@ from stormdesk.model.track import TYPHOONS, Forecast, Track, forecast_points
 
 STEP = 6 * HOUR
 PAST_STEPS = 4
+SHORTEST_SPAN = 1 / 6  # of a step
 LEAD_STEPS = TYPHOONS.leads / STEP
 
 
@@ -39,8 +40,10 @@ class History:
         times = np.maximum(self.track.end - STEP * np.arange(PAST_STEPS + 1), self.track.start)
         places = offset_km(*self.place, *position_at(self.track.fixes, times))
         spans = -np.diff(times) / STEP
-        known = np.minimum(np.arange(PAST_STEPS), np.count_nonzero(spans) - 1)
-        return np.asarray(-np.diff(places, axis=0)[known] / spans[known, None])
+        # Fixes minutes apart differ mostly by their rounding, which must not be scaled up.
+        moves = -np.diff(places, axis=0) / np.maximum(spans, SHORTEST_SPAN)[:, None]
+        known = np.minimum(np.arange(PAST_STEPS), max(int(np.sum(spans >= SHORTEST_SPAN)) - 1, 0))
+        return np.asarray(moves[known])
 
     def forecast(
         self,

@@ -6,13 +6,11 @@ from functools import partial
 from importlib import import_module
 
 from stormdesk.model.basics import Array
-from stormdesk.model.track import HINDCAST, OUTSIDE_BASIN, Forecast
+from stormdesk.model.track import FALLBACK, HINDCAST, OUTSIDE_BASIN, Forecast
 from stormdesk.typhoon import cliper
 from stormdesk.typhoon.history import LEAD_STEPS, History
 from stormdesk.typhoon.patches import NotCovered, regions_at
 from stormdesk.typhoon.trained import Model, shipped
-
-FALLBACK = "in place of"
 
 
 @dataclass

@@ -43,9 +43,12 @@ def rank_variables(
     """Rank every group of the variables, by default all that the fields hold."""
     names = list(dict.fromkeys(variables or fields.variables))
     fields.require(names)
-    if not 1 <= len(names) <= MOST_VARIABLES:
+    if not names:
+        raise InputError("ranking needs fields, and these files hold none")
+    if len(names) > MOST_VARIABLES:
         raise InputError(
-            f"ranking takes 1 to {MOST_VARIABLES} variables, not {len(names)}: pass --field"
+            f"ranking takes up to {MOST_VARIABLES} variables, not {len(names)}; "
+            "`stormdesk rank --field` picks some"
         )
     rows: list[list[list[float]]] = []
     moves, cases = [], []

@@ -1,6 +1,5 @@
-"""Trained models: weights and a model card, in one safetensors file."""
+"""Trained typhoon models, and their cards."""
 
-import json
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 from functools import cache, cached_property
@@ -8,16 +7,12 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import safetensors.numpy
 
-from stormdesk.formats.atomic import replacing
+from stormdesk.formats.model_file import card_text, read_model, write_model
 from stormdesk.model.basics import Array
-from stormdesk.model.errors import InputError, blaming
 from stormdesk.model.track import SIMULATED, Track
 from stormdesk.typhoon.basins import basin_of
 from stormdesk_resources import FOLDER
-
-FORMAT_VERSION = 1
 
 
 @dataclass(frozen=True)
@@ -60,7 +55,6 @@ class Card:
         return {basin: np.array(runs, "M8[s]").T for basin, runs in self.periods.items()}
 
     def text(self) -> str:
-        """As Markdown."""
         facts = {
             "Data": ", ".join(self.sources),
             "Variables": ", ".join(self.variables) or "none",
@@ -70,11 +64,7 @@ class Card:
             "Settings": ", ".join(f"{name} {value}" for name, value in self.settings.items())
             or "none",
         }
-        lines = [f"# {self.method}", "", *(f"- {name}: {fact}" for name, fact in facts.items())]
-        lines += ["", "## Scores on dates held out of the fit", ""]
-        return "\n".join(
-            [*lines, *(f"- {name}: {score}" for name, score in self.scores.items()), ""]
-        )
+        return card_text(self.method, facts, self.scores)
 
 
 def periods_of(storms: Sequence[Track]) -> dict[str, list[list[str]]]:
@@ -99,35 +89,14 @@ class Model:
     def method(self) -> str:
         return self.cards[0].method
 
+    def text(self) -> str:
+        return self.cards[0].text()
+
     def save(self, path: str | Path) -> None:
-        """The card is also written for reading, beside it, as NAME.card.md."""
-        metadata = {
-            "stormdesk_model": str(FORMAT_VERSION),
-            "cards": json.dumps([asdict(card) for card in self.cards]),
-        }
-        weights = {name: np.ascontiguousarray(array) for name, array in self.weights.items()}
-        with (
-            replacing(Path(path)) as scratch,
-            replacing(Path(path).with_suffix(".card.md")) as card,
-        ):
-            scratch.write_bytes(safetensors.numpy.save(weights, metadata))
-            card.write_text(self.cards[0].text(), "utf-8")
-
-
-def load_model(path: str | Path) -> Model:
-    """Read a file that `stormdesk train` wrote. Nothing in it is run as code."""
-    with blaming(path):
-        Path(path).stat()  # safetensors words a missing file badly
-        with safetensors.safe_open(path, "numpy") as file:
-            metadata = file.metadata() or {}
-        if "stormdesk_model" not in metadata:
-            raise InputError("not a Stormdesk model")
-        if int(metadata["stormdesk_model"]) > FORMAT_VERSION:
-            raise InputError("this model needs a newer Stormdesk")
-        cards = [Card(**card) for card in json.loads(metadata["cards"])]
-        return Model(cards, safetensors.numpy.load(Path(path).read_bytes()))
+        write_model(Path(path), [asdict(card) for card in self.cards], self.weights, self.text())
 
 
 @cache
 def shipped(method: str) -> Model:
-    return load_model(FOLDER / "models" / f"{method}.safetensors")
+    cards, weights = read_model(FOLDER / "models" / f"{method}.safetensors")
+    return Model([Card(**card) for card in cards], weights)

@@ -8,7 +8,7 @@ import pandas as pd
 from stormdesk.model.basics import Array
 from stormdesk.model.choices import chosen
 from stormdesk.model.errors import InputError
-from stormdesk.model.track import HINDCAST, OUTSIDE_BASIN, Run
+from stormdesk.model.track import FALLBACK, HINDCAST, OUTSIDE_BASIN, Run
 from stormdesk.verify.errors import by_track, each_point, misses
 
 # A cell's id is reused by other runs, so a case also names where its track began.
@@ -62,10 +62,16 @@ def _common_cases(runs: Mapping[str, Run], methods: Sequence[str]) -> pd.DataFra
     disputed = errors.method.isin(errors.method[variants > 1])
     errors.loc[disputed, "method"] += " (" + errors.run[disputed] + ")"
     errors = errors.drop_duplicates([*CASE, "method"])
-    common = errors[errors.groupby(CASE).method.transform("size") == errors.method.nunique()]
+    common = _shared(errors)
+    if common.empty:  # one method alone shares no case with the fallbacks that stood in for it
+        common = _shared(errors[~errors.fallback])
     if common.empty:
         raise InputError("no forecast has both an observed outcome and a match in every method")
     return common
+
+
+def _shared(errors: pd.DataFrame) -> pd.DataFrame:
+    return errors[errors.groupby(CASE).method.transform("size") == errors.method.nunique()]
 
 
 def _interval(cases: pd.DataFrame) -> Array:
@@ -92,6 +98,7 @@ def _errors(run: Run) -> list[pd.DataFrame]:
                 "method": each_point(forecasts, "method"),
                 "trained_on": each_point(forecasts, "trained_on"),
                 "outside_basin": np.strings.find(notes, OUTSIDE_BASIN) >= 0,
+                "fallback": np.strings.startswith(notes, FALLBACK),
                 "hindcast": np.strings.find(notes, HINDCAST) >= 0,
                 **misses(track, points, run.scale),
             }

@@ -24,6 +24,15 @@ from stormdesk.model.fields import GRAVITY_MS2, Field, Frame
 HPA_PER_UNIT = {"hpa": 1.0, "millibars": 1.0, "millibar": 1.0, "mbar": 1.0, "mb": 1.0, "pa": 0.01}
 HOURS_PER_UNIT = {"d": 24, "h": 1, "m": 1 / 60, "s": 1 / 3600, "n": 1 / 3.6e12}
 ENSEMBLE_DIMS = ("number", "realization")
+LEAD_NAMES = (
+    "forecast_period",
+    "step",
+    "forecast_hour",
+    "leadtime",
+    "lead_time",
+    "prediction_timedelta",
+)
+START_NAMES = ("forecast_reference_time", "reftime", "reference_time", "init_time")
 LOWEST_AIRBORNE_M = 300
 
 
@@ -40,7 +49,9 @@ class Reader:
     def add(self, stored: xr.DataArray) -> None:
         time = cf.time_variable(self.file, stored)
         times, source = cf.decode_times(time), _source(self.file.dataset)
-        leads = np.zeros(times.shape) if source == ERA5_CREDIT else self._leads_h(time, times)
+        # ERA5 gives rain only as short forecasts, which are part of the reanalysis.
+        is_era5_sum = source == ERA5_CREDIT and stored.attrs.get("GRIB_stepType") == "accum"
+        leads = np.zeros(times.shape) if is_era5_sum else self._leads_h(time, times)
         if (leads > 0).any():
             self.problems.append(forecasts_left_out(leads[leads > 0].min()))
         steps = [
@@ -108,8 +119,8 @@ class Reader:
 
     def _leads_h(self, time: xr.DataArray, times: Array) -> Array:
         dataset = self.file.dataset
-        period = cf.find(dataset, "forecast_period", "step", "forecast_hour", "leadtime")
-        start = cf.find(dataset, "forecast_reference_time", "reftime")
+        period = cf.find(dataset, "forecast_period", *LEAD_NAMES)
+        start = cf.find(dataset, "forecast_reference_time", *START_NAMES)
         valid = xr.DataArray(times, dims=time.dims)
         if period is not None:
             hours = period.astype(float) * HOURS_PER_UNIT[cf.units_of(period)[:1].lower() or "h"]

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from stormdesk.formats.axes import ascending
 from stormdesk.formats.tracks.fixes import MS_PER_KNOT
 from stormdesk.model.basics import Array
+from stormdesk.model.errors import InputError
 from stormdesk.model.fields import GRAVITY_MS2, Field
 
 ERA5_CREDIT = "ERA5 (Copernicus Climate Change Service)"
@@ -24,10 +25,31 @@ SYNONYMS = {
 LEVEL_SUFFIX = re.compile(
     r"_(?:(?P<hpa>\d+)mb|(?P<metres>\d+)maboveground|isobaric|height_above_ground|meansealevel)$"
 )
-CONVERSIONS = {"pa": ("hPa", 0.01)} | dict.fromkeys(
-    ["kt", "kts", "knot", "knots"], ("m s**-1", MS_PER_KNOT)
+# By their spelling without spaces and marks: the factor to m/s, and to geopotential.
+WIND_SCALES = {
+    **dict.fromkeys(
+        [
+            "ms-1",
+            "m/s",
+            "m/sec",
+            "meters/second",
+            "meter/second",
+            "metrespersecond",
+            "meterspersecond",
+        ],
+        1.0,
+    ),
+    **dict.fromkeys(["kt", "kts", "kn", "knot", "knots"], MS_PER_KNOT),
+    **dict.fromkeys(["kmh-1", "km/h", "km/hr", "kph"], 1 / 3.6),
+}
+GEOPOTENTIAL_SCALES = {
+    **dict.fromkeys(["m2s-2", "m2/s2", "j/kg", "jkg-1"], 1.0),
+    **dict.fromkeys(["m", "gpm", "meter", "meters", "metre", "metres"], GRAVITY_MS2),
+    **dict.fromkeys(["dam", "gpdm", "gpdam"], 10 * GRAVITY_MS2),
+}
+KNOWN_UNITS = {"z": (GEOPOTENTIAL_UNITS, GEOPOTENTIAL_SCALES)} | dict.fromkeys(
+    ["u", "v", "u10", "v10"], ("m s**-1", WIND_SCALES)
 )
-METRES_PER_HEIGHT_UNIT = {"m": 1, "gpm": 1, "meters": 1, "metres": 1, "dam": 10}
 
 
 @dataclass(frozen=True)
@@ -41,6 +63,10 @@ class Variable:
         rows, columns = ascending(lat), ascending(lon)
         is_direction = self.units.lower() in ("degree true", "degree", "degrees")
         return Field(lat[rows], lon[columns], values[rows, columns] * self.scale, is_direction)
+
+
+def plain_units(units: object) -> str:
+    return re.sub(r"[\s*^._]", "", str(units).lower())
 
 
 def base_name(name: str, standard_name: str = "") -> str:
@@ -64,10 +90,14 @@ def standardised(
     if suffix := LEVEL_SUFFIX.search(name.lower()):
         hpa = float(suffix["hpa"]) if suffix["hpa"] else hpa
         metres = float(suffix["metres"]) if suffix["metres"] else metres
-    units, scale = CONVERSIONS.get(units.lower(), (units, 1.0))
-    if base == "z" and units.lower() in METRES_PER_HEIGHT_UNIT:
-        units, scale = GEOPOTENTIAL_UNITS, GRAVITY_MS2 * METRES_PER_HEIGHT_UNIT[units.lower()]
-    if hpa is not None:
+    units, scale = ("hPa", 0.01) if units == "Pa" else (units, 1.0)
+    if base in KNOWN_UNITS:
+        # The network would take wrong units for strong or weak steering, and say nothing.
+        ours, scales = KNOWN_UNITS[base]
+        if (spelling := plain_units(units)) not in scales:
+            raise InputError(f"{name} is left out: its units, {units!r}, are not known")
+        units, scale = ours, scales[spelling]
+    if hpa is not None and base not in ("msl", "sp", "sst"):
         base = f"{base}_{hpa:g}hPa"
     elif metres is not None and base in ("u", "v"):
         base = f"{base}{metres:g}"

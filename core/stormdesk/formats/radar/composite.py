@@ -32,20 +32,23 @@ def ground_range_km(slant_km: Array, elevation: float) -> Array:
 
 def column_maximum(sweeps: Sequence[Sweep], grid: Grid) -> Array:
     """Each pixel takes the gate that lies over its centre."""
-    bearing_of, ring_of = _polar_bins(grid)
-    bearings = np.arange(BEARINGS) * 360 / BEARINGS
-    rings_km = np.arange(ring_of.max() + 1) / RINGS_PER_KM
+    bearing_of, ring_of = polar_bins(grid)
     strongest = np.full(grid.shape, NO_COVERAGE, np.float32)
     for sweep in sweeps:
-        azimuths = wrap(sweep.azimuths, 180)
-        turns = np.concatenate([azimuths - 360, azimuths, azimuths + 360])
-        rays = _nearest(turns, bearings, slack=1.0)
-        rays = np.where(rays < 0, -1, rays % azimuths.size)
-        gates = _nearest(ground_range_km(sweep.ranges_km, sweep.elevation), rings_km, slack=0.55)
-        # Index -1 lands on the padding.
-        padded = np.pad(sweep.values, ((0, 1), (0, 1)), constant_values=NO_COVERAGE)
+        padded, rays, gates = rays_and_gates(sweep, grid)
         np.fmax(strongest, padded[rays[bearing_of], gates[ring_of]], out=strongest)
     return strongest
+
+
+def rays_and_gates(sweep: Sweep, grid: Grid) -> tuple[Array, Array, Array]:
+    """The values, each bearing's ray and each ring's gate. -1 is none, and picks padding."""
+    azimuths = wrap(sweep.azimuths, 180)
+    turns = np.concatenate([azimuths - 360, azimuths, azimuths + 360])
+    rays = _nearest(turns, np.arange(BEARINGS) * 360 / BEARINGS, slack=1.0)
+    rings_km = np.arange(polar_bins(grid)[1][0, 0] + 1) / RINGS_PER_KM
+    gates = _nearest(ground_range_km(sweep.ranges_km, sweep.elevation), rings_km, slack=0.55)
+    padded = np.pad(sweep.values, ((0, 1), (0, 1)), constant_values=NO_COVERAGE)
+    return padded, np.where(rays < 0, -1, rays % azimuths.size), gates
 
 
 def _nearest(centres: Array, wanted: Array, slack: float) -> Array:
@@ -58,7 +61,7 @@ def _nearest(centres: Array, wanted: Array, slack: float) -> Array:
 
 
 @lru_cache(maxsize=8)
-def _polar_bins(grid: Grid) -> tuple[Array, Array]:
+def polar_bins(grid: Grid) -> tuple[Array, Array]:
     x, y = grid.xy_km(np.arange(grid.shape[0])[:, None], np.arange(grid.shape[1]))
     bearings = np.rint(np.arctan2(x, y) / (2 * np.pi) * BEARINGS).astype(np.int32) % BEARINGS
     return bearings, np.rint(np.hypot(x, y) * RINGS_PER_KM).astype(np.int32)

@@ -8,10 +8,19 @@ from functools import partial, reduce
 import numpy as np
 
 from stormdesk.formats.radar.composite import column_maximum, grid_around
+from stormdesk.formats.radar.gridding import FEWEST_TILTS, LEVELS_KM, gridded
 from stormdesk.formats.radar.sweeps import Sweep, VolumePart
 from stormdesk.model.basics import MINUTE
 from stormdesk.model.errors import InputError
-from stormdesk.model.radar import REFLECTIVITY, Grid, Radar, Scan, StoredScan
+from stormdesk.model.radar import (
+    DUAL_POLARISATION,
+    REFLECTIVITY,
+    Grid,
+    Radar,
+    Scan,
+    StoredScan,
+    Volume,
+)
 
 LONGEST_PAUSE = 3 * MINUTE  # between the files of one volume
 LONGEST_VOLUME = 15 * MINUTE
@@ -45,6 +54,7 @@ def _polar_radar(parts: Sequence[VolumePart]) -> Radar:
     """A radar with no reflectivity at all shows its first other moment, and has no cells."""
     moments = [moment for part in parts for moment in part.moments]
     moment = REFLECTIVITY if REFLECTIVITY in moments else moments[0]
+    companions = [part for part in parts if moment not in part.moments]
     parts = sorted((part for part in parts if moment in part.moments), key=lambda part: part.time)
     volumes = [[parts[0]]]
     for part in parts[1:]:
@@ -52,6 +62,10 @@ def _polar_radar(parts: Sequence[VolumePart]) -> Radar:
             volumes[-1].append(part)
         else:
             volumes.append([part])
+    for companion in companions:  # other moments of the same sweeps, in files of their own
+        gaps = [min(abs(part.time - companion.time) for part in volume) for volume in volumes]
+        if min(gaps) <= MINUTE:
+            volumes[int(np.argmin(gaps))].append(companion)
     first = parts[0]
     grid = grid_around(
         first.site[0], first.site[1], max(t.reach_km for part in parts for t in part.tilts)
@@ -70,21 +84,41 @@ def _continues(volume: Sequence[VolumePart], part: VolumePart, moment: str) -> b
 
 
 def _polar_scan(volume: Sequence[VolumePart], moment: str, grid: Grid) -> Scan:
+    sweeps, faults = _sweeps(volume, moment)
+    if not sweeps:
+        raise InputError("\n".join(faults))
+    time = volume[0].time
+    if moment != REFLECTIVITY:
+        lowest = column_maximum([min(sweeps, key=lambda sweep: sweep.elevation)], grid)
+        return Scan(time, grid, np.full_like(lowest, np.nan), {moment: lowest}, faults)
+    dbz = column_maximum(sweeps, grid)
+
+    def read_volume() -> Volume:
+        on_grid = partial(
+            gridded,
+            grid=grid,
+            site_km=np.nan_to_num(volume[0].site[2]) / 1000,
+            columns=np.isfinite(dbz),
+        )
+        moments = {REFLECTIVITY: on_grid(sweeps, elsewhere=dbz)}
+        for name in DUAL_POLARISATION:
+            if others := _sweeps(volume, name)[0]:
+                moments[name] = on_grid(others, elsewhere=np.full_like(dbz, np.nan))
+        return Volume(LEVELS_KM, moments)
+
+    return Scan(time, grid, dbz, {}, faults, read_volume if len(sweeps) >= FEWEST_TILTS else None)
+
+
+def _sweeps(volume: Sequence[VolumePart], moment: str) -> tuple[list[Sweep], list[str]]:
+    """A repeated tilt would smear moving echo: keep the one that reaches furthest, or the first."""
     sweeps: list[Sweep] = []
     faults = []
     for part in volume:
         try:
-            sweeps += part.read(moment)
+            sweeps += part.read(moment) if moment in part.moments else []
         except InputError as error:
             faults.append(str(error))
-    if not sweeps:
-        raise InputError("\n".join(faults))
-    # A repeated tilt would smear moving echo: keep the one that reaches furthest, or the first.
     once: dict[float, Sweep] = {}
     for sweep in sorted(sweeps, key=lambda sweep: -round(sweep.ranges_km[-1])):
         once.setdefault(round(sweep.elevation, 1), sweep)
-    used = list(once.values()) if moment == REFLECTIVITY else [once[min(once)]]
-    values = column_maximum(used, grid)
-    if moment == REFLECTIVITY:
-        return Scan(volume[0].time, grid, values, problems=faults)
-    return Scan(volume[0].time, grid, np.full_like(values, np.nan), {moment: values}, faults)
+    return list(once.values()), faults

@@ -1,7 +1,8 @@
-"""CF NetCDF and Py-ART grids of reflectivity or rain. A 3-D grid gives its column maximum."""
+"""CF NetCDF and Py-ART grids of reflectivity or rain."""
 
 import json
-from collections.abc import Hashable
+import re
+from collections.abc import Hashable, Iterator, Mapping
 from functools import lru_cache, partial, reduce
 
 import numpy as np
@@ -9,19 +10,26 @@ import pyproj
 import xarray as xr
 
 from stormdesk.formats import cf, limits
+from stormdesk.formats.axes import ascending
 from stormdesk.formats.contents import Contents
 from stormdesk.formats.file import InputFile
 from stormdesk.formats.options import Unanswered
 from stormdesk.formats.radar.layout import Layout, from_axes, from_degrees, from_places, in_metres
-from stormdesk.formats.radar.quantity import Encoding, radar_units, radar_variable
+from stormdesk.formats.radar.quantity import (
+    Encoding,
+    dual_polarisation,
+    radar_units,
+    radar_variable,
+)
 from stormdesk.formats.radar.sweeps import site_of
 from stormdesk.geo.projection import centred_on
 from stormdesk.model.basics import HOUR, Array, Time
 from stormdesk.model.errors import InputError, blaming
-from stormdesk.model.radar import NO_ECHO, Radar, Scan, StoredScan
+from stormdesk.model.radar import NO_ECHO, REFLECTIVITY, Radar, Scan, StoredScan, Volume
 
 KM_PER_UNIT = {"m": 1e-3, "meter": 1e-3, "metre": 1e-3, "km": 1, "kilometer": 1, "kilometre": 1}
 PYART_EARTH_RADIUS_M = 6370997
+VERTICAL = re.compile(r"(?i)^n?z\d?$|height|alt|lev")
 
 
 def read(file: InputFile) -> Contents:
@@ -36,16 +44,50 @@ def read(file: InputFile) -> Contents:
     limits.check_grid([size for dim, size in variable.sizes.items() if dim not in time.dims])
     layout, plane = _layout(file, variable)
     planes = cf.Planes(variable.variable, plane)
-    levels = {dim: size for dim, size in variable.sizes.items() if dim not in (*time.dims, *plane)}
+    levels = {
+        dim: size
+        for dim, size in variable.sizes.items()
+        if dim not in (*time.dims, *plane) and size > 1
+    }
     is_pyart = "origin_latitude" in dataset.variables
+
+    heights_km = _heights_km(dataset, levels)
+    if other := [
+        str(dim) for dim in levels if not heights_km.size and not VERTICAL.search(str(dim))
+    ]:
+        raise InputError(f"its {name} has a dimension, {other[0]}, that is neither time nor height")
+    low, high = _valid_range(variable)
+    others = {m: cf.Planes(dataset[n].variable, plane) for m, n in dual_polarisation(grids).items()}
+
+    def read_levels(step: cf.Index, encoding: Encoding) -> Iterator[Array]:
+        for at in np.ndindex(*levels.values()):
+            values = planes.read({**step, **dict(zip(levels, at, strict=True))})
+            # Below its valid range a reflectivity is no echo, so only a rain keeps that bound.
+            values[(values > high) | ((values < low) & (encoding.units != "dBZ"))] = np.nan
+            dbz = encoding.dbz(values)
+            if is_pyart:  # it masks every point that has no echo
+                dbz[np.isnan(dbz)] = NO_ECHO
+            yield layout.arrange(dbz)
+
+    def read_volume(step: cf.Index, encoding: Encoding) -> Volume:
+        [(dim, count)], shape = levels.items(), layout.grid.shape
+        stacks = {REFLECTIVITY: read_levels(step, encoding)}
+        for moment, own in others.items():
+            stacks[moment] = map(
+                layout.arrange, map(own.read, ({**step, dim: n} for n in range(count)))
+            )
+        with blaming(file.name):
+            upward = ascending(heights_km)
+            moments = {
+                m: np.fromiter(s, (np.float32, shape), count)[upward] for m, s in stacks.items()
+            }
+            return Volume(heights_km[upward], moments)
 
     def read_scan(valid: Time, step: cf.Index, encoding: Encoding) -> Scan:
         with blaming(file.name):
-            indices = (dict(zip(levels, at, strict=True)) for at in np.ndindex(*levels.values()))
-            dbz = reduce(np.fmax, (encoding.dbz(planes.read({**step, **i})) for i in indices))
-            if is_pyart:  # it masks every point that has no echo
-                dbz[np.isnan(dbz)] = NO_ECHO
-            return Scan(valid, layout.grid, layout.arrange(dbz))
+            dbz = reduce(np.fmax, read_levels(step, encoding))
+        volume = partial(read_volume, step, encoding) if heights_km.size > 1 else None
+        return Scan(valid, layout.grid, dbz, read_volume=volume)
 
     times, hours = cf.decode_times(time).ravel(), _periods_hours(dataset, time)
     scans = []
@@ -58,6 +100,27 @@ def read(file: InputFile) -> Contents:
     )
     source = _first_attribute(dataset, "institution", "source").partition(";")[0]
     return Contents(radars=[Radar(station, source, layout.grid, scans, name)] if scans else [])
+
+
+def _heights_km(dataset: xr.Dataset, levels: Mapping[Hashable, int]) -> Array:
+    """Above sea level; none unless the one other dimension is a height."""
+    axis = dataset.get(next(iter(levels))) if len(levels) == 1 else None
+    if axis is None or cf.units_of(axis).lower().removesuffix("s") not in KM_PER_UNIT:
+        return np.empty(0)
+    return np.asarray(_km(axis) + np.ravel(dataset.get("origin_altitude", 0))[0] / 1000)
+
+
+def _valid_range(variable: xr.DataArray) -> Array:
+    """CF gives it in the stored numbers, before they are scaled."""
+    said, packing = variable.attrs, variable.encoding
+    bounds = said.get(
+        "valid_range", [said.get("valid_min", -np.inf), said.get("valid_max", np.inf)]
+    )
+    if np.asarray(said.get("valid_range", said.get("valid_max", 0))).dtype.kind == "f":
+        return np.array(bounds, float)  # some writers give the scaled values instead
+    return np.asarray(
+        np.array(bounds, float) * packing.get("scale_factor", 1) + packing.get("add_offset", 0)
+    )
 
 
 def _encoding(file: InputFile, variable: xr.DataArray, hours: float | None) -> Encoding:
@@ -77,7 +140,7 @@ def _layout(file: InputFile, variable: xr.DataArray) -> tuple[Layout, tuple[Hash
     x = cf.find(dataset, "projection_x_coordinate", "x", "x0")
     y = cf.find(dataset, "projection_y_coordinate", "y", "y0")
     lat, lon = cf.latitude(dataset), cf.longitude(dataset)
-    crs = _declared_crs(dataset, variable)
+    crs = _declared_crs(dataset, variable, x)
     if not crs and lat is not None and lon is not None and lat.size > 1:
         if lat.ndim == 1:
             return from_degrees(lat.values.astype(float), lon.values), (*lat.dims, *lon.dims)
@@ -91,7 +154,9 @@ def _layout(file: InputFile, variable: xr.DataArray) -> tuple[Layout, tuple[Hash
     return from_axes(crs, _km(x), _km(y)), (*y.dims, *x.dims)
 
 
-def _declared_crs(dataset: xr.Dataset, variable: xr.DataArray) -> str | None:
+def _declared_crs(
+    dataset: xr.Dataset, variable: xr.DataArray, x: xr.DataArray | None
+) -> str | None:
     if "origin_latitude" in dataset.variables and "projection" in dataset.variables:
         parameters = {k: v for k, v in dataset["projection"].attrs.items() if k[0] != "_"}
         origin = {
@@ -104,9 +169,11 @@ def _declared_crs(dataset: xr.Dataset, variable: xr.DataArray) -> str | None:
     mapping = str(variable.attrs.get("grid_mapping", "")).partition(":")[0]
     if mapping not in dataset.variables:
         return None
-    return _projected_crs(
-        json.dumps({k: np.asarray(v).tolist() for k, v in dataset[mapping].attrs.items()})
-    )
+    said = {key: np.asarray(value).tolist() for key, value in dataset[mapping].attrs.items()}
+    # CF gives these in the axes' units, and pyproj takes them as metres.
+    if x is not None and cf.units_of(x).lower().startswith("k"):
+        said |= {key: 1000 * said[key] for key in said.keys() & {"false_easting", "false_northing"}}
+    return _projected_crs(json.dumps(said))
 
 
 @lru_cache(maxsize=64)

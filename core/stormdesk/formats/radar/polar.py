@@ -9,11 +9,17 @@ from functools import partial
 import numpy as np
 import xarray as xr
 import xradar
+from xradar.io.backends import iris
 
 from stormdesk.formats import limits
 from stormdesk.formats.contents import Contents
 from stormdesk.formats.file import InputFile
-from stormdesk.formats.radar.quantity import Encoding, radar_units, radar_variable
+from stormdesk.formats.radar.quantity import (
+    Encoding,
+    dual_polarisation,
+    radar_units,
+    radar_variable,
+)
 from stormdesk.formats.radar.sweeps import Sweep, Tilt, VolumePart, site_of
 from stormdesk.model.basics import Array
 from stormdesk.model.errors import InputError, blaming
@@ -64,6 +70,10 @@ def _is_nexrad(file: InputFile) -> bool:
     return file.head.startswith(b"AR2V")
 
 
+def _is_iris(file: InputFile) -> bool:
+    return file.head.startswith(b"\x1b\0")
+
+
 def _ends_within_a_record(file: InputFile) -> bool:
     """After NEXRAD's 24-byte header, each bzip2 record follows its signed length."""
     place, size = 24, file.path.stat().st_size
@@ -86,10 +96,10 @@ def _opened(file: InputFile) -> Iterator[tuple[xr.DataTree, list[warnings.Warnin
         opener = partial(xradar.io.open_cfradial2_datatree, engine=file.engine)
     elif _is_nexrad(file):
         opener = xradar.io.open_nexradlevel2_datatree
-    elif b"<volume" in file.head[:200]:
-        opener = xradar.io.open_rainbow_datatree
-    else:
+    elif _is_iris(file):
         opener = xradar.io.open_iris_datatree
+    else:
+        opener = xradar.io.open_rainbow_datatree
     with _LOCK, warnings.catch_warnings(record=True) as warned:
         warnings.simplefilter("always")
         with opener(str(file.path)) as tree:
@@ -117,6 +127,7 @@ def _elevation(sweep: xr.Dataset) -> float:
 def _moments(file: InputFile, sweep: xr.Dataset) -> dict[str, xr.DataArray]:
     """By name, with whichever variable gives dBZ under the name for reflectivity."""
     moments = {str(name): v for name, v in sweep.data_vars.items() if v.ndim == 2}
+    moments |= {moment: moments[name] for moment, name in dual_polarisation(moments).items()}
     if name := radar_variable({name: v.attrs for name, v in moments.items()}, file.options):
         return {
             REFLECTIVITY: moments.pop(name),
@@ -126,27 +137,50 @@ def _moments(file: InputFile, sweep: xr.Dataset) -> dict[str, xr.DataArray]:
 
 
 def _read_moment(file: InputFile, moment: str) -> list[Sweep]:
+    found = []
     with blaming(file.name), _opened(file) as (tree, _):
-        return [
-            Sweep(
-                _elevation(sweep),
-                sweep["azimuth"].values.astype(float),
-                sweep["range"].values / 1000,
-                _values(file, moments[moment], moment),
-            )
-            for sweep in _sweeps(tree)
-            if moment in (moments := _moments(file, sweep))
-        ]
+        for sweep in _sweeps(tree):
+            if (variable := _moments(file, sweep).get(moment)) is not None:
+                limits.check_grid(variable.shape)
+                variable = _iris_moment(file, variable) if _is_iris(file) else variable
+                azimuths, ranges_km = (
+                    variable["azimuth"].values.astype(float),
+                    sweep["range"].values / 1000,
+                )
+                found.append(
+                    Sweep(_elevation(sweep), azimuths, ranges_km, _values(file, variable, moment))
+                )
+    return found
+
+
+def _iris_moment(file: InputFile, variable: xr.DataArray) -> xr.DataArray:
+    """The moment decoded alone, with its own azimuths.
+
+    xradar 0.12 takes the azimuths from the first moment that it decodes, and leaves every later
+    one a ray clockwise of them.
+    """
+    with iris.IrisRawFile(str(file.path), loaddata=False) as raw:
+        number = variable.encoding["group"]
+        stored = raw.data[number]["ingest_data_hdrs"]
+        name = next(name for name in stored if iris.iris_mapping.get(name, name) == variable.name)
+        raw.get_moment(number, name)
+        decoded = raw.data[number]["sweep_data"]
+        values = np.ma.filled(decoded[name], np.nan)[:, : variable.sizes["range"]]
+        coordinates = {"azimuth": decoded["azimuth"]}
+        return xr.DataArray(
+            values, coordinates, ("azimuth", "range"), variable.name, variable.attrs
+        )
 
 
 def _values(file: InputFile, variable: xr.DataArray, moment: str) -> Array:
-    limits.check_grid(variable.shape)
     stored = variable.transpose(..., "range").values.astype(np.float32)
     gain, offset = (variable.encoding.get(key, np.nan) for key in ("scale_factor", "add_offset"))
     # Outside NetCDF, xradar passes on the lowest code, which means nothing was detected.
     undetect_code = variable.attrs.get("_Undetect", np.nan if file.is_netcdf else 0)
     undetected = np.isnan(stored) | (np.abs(stored - offset - gain * undetect_code) < abs(gain) / 2)
     if moment != REFLECTIVITY:
+        # IRIS arrives unpacked, with its code for no data as the lowest number of each scale.
+        undetected |= stored <= {"ZDR": -7.99, "RHOHV": 0}.get(moment, -np.inf)
         return np.where(undetected, np.nan, stored)
     units, factor = radar_units(str(variable.name), variable.attrs) or (None, 1.0)
     dbz = Encoding.of(file.options, units, (factor, 0)).dbz(stored)

@@ -1,13 +1,13 @@
 """Reflectivity, rain rate and rain accumulation, and how each becomes dBZ."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from stormdesk.formats.fields.variables import base_name
+from stormdesk.formats.fields.variables import base_name, plain_units
 from stormdesk.formats.file import InputFile
 from stormdesk.formats.options import ReadOptions, Unanswered
 from stormdesk.model.basics import Array
@@ -21,6 +21,11 @@ RATE_UNITS = re.compile(r"(mm|kgm-2|kg/m2)(/h|h-1|/hr|hr-1|/hour|hour-1)")
 RATE_PER_SECOND = {"kgm-2s-1": 3600.0, "mms-1": 3600.0, "mm/s": 3600.0, "ms-1": 3.6e6}
 # Where a file has several reflectivities, the first of these is its corrected one.
 PREFERRED = ("DBZH", "corrected_reflectivity", "reflectivity", "DBZ")
+MODEL_VARIABLES = {"u10", "v10", "msl", "z", "t2m", "sp", "sst"}
+OTHER_NAMES = {
+    "ZDR": ("ZDR", "corrected_differential_reflectivity", "differential_reflectivity"),
+    "RHOHV": ("RHOHV", "corrected_cross_correlation_ratio", "cross_correlation_ratio"),
+}
 
 
 @dataclass(frozen=True)
@@ -80,13 +85,16 @@ class Encoding:
 
 def radar_units(name: str, attributes: Mapping[Any, Any]) -> tuple[str, float] | None:
     """dBZ, mm/h or mm, and the factor to it, if the variable is reflectivity or rain."""
-    units = re.sub(r"[\s*^]", "", str(attributes.get("units", "")).lower())
+    units = plain_units(attributes.get("units", ""))
     described = f"{name} {attributes.get('standard_name', '')} {attributes.get('long_name', '')}"
-    if units == "dbz" or (not units and name in PREFERRED):
+    is_reflectivity = name in PREFERRED or "equivalent_reflectivity_factor" in described
+    if units in ("dbz", "dbze") or (units in ("", "db") and is_reflectivity):
         return "dBZ", 1.0
     if RATE_UNITS.fullmatch(units):
         return "mm/h", 1.0
-    if re.search("rain|precip", described, re.IGNORECASE):
+    if re.search("(?i)rain|precip", described) and not re.search(
+        "(?i)precipitable|column", described
+    ):
         if units in RATE_PER_SECOND:
             return "mm/h", RATE_PER_SECOND[units]
         if units in ("mm", "kgm-2", "kg/m2"):
@@ -112,13 +120,26 @@ def radar_variable(variables: Mapping[str, Mapping[Any, Any]], options: ReadOpti
     return names[0] if names else None
 
 
+def dual_polarisation(names: Container[str]) -> dict[str, str]:
+    """The variable that holds each dual-polarisation moment."""
+    found = {moment: [n for n in others if n in names] for moment, others in OTHER_NAMES.items()}
+    return {moment: own[0] for moment, own in found.items() if own}
+
+
 def is_radar_grid(file: InputFile) -> bool:
     """Model output holds rain too, but beside wind, pressure or geopotential."""
     grids = {str(name): v.attrs for name, v in file.dataset.data_vars.items() if v.ndim > 1}
-    bases = {base_name(name, str(attrs.get("standard_name"))) for name, attrs in grids.items()}
+    bases = {
+        base_name(name, str(attrs.get("standard_name")))
+        for name, attrs in grids.items()
+        if not radar_units(name, attrs)
+    }
     if file.options.variable in grids:
         return True
-    if bases & {"u10", "v10", "msl"}:
+    if bases & MODEL_VARIABLES or any("GRIB_paramId" in attrs for attrs in grids.values()):
         return False
-    projected = {"x", "y"} <= file.names and any("grid_mapping" in a for a in grids.values())
+    axis_units = (
+        plain_units(file.dataset["x"].attrs.get("units")) if "x" in file.names else "degrees"
+    )
+    projected = "degree" not in axis_units and any("grid_mapping" in a for a in grids.values())
     return projected or any(radar_units(name, attrs) for name, attrs in grids.items())

@@ -18,22 +18,23 @@ ROLES = {
     "zone": r"time ?zone|tz|utc offset",
     "time": r"(iso |valid |obs |observation |fix |local |utc |synoptic )?"
     r"(date ?time|time ?stamp|time)\b.*"
-    r"|dtg|utc|yyyymmddhh(mm)?|date (and )?(time|hour).*",
+    r"|dtg|tm|utc|yyyymmddhh(mm)?|date (and )?(time|hour).*",
     "date": r"(obs |observation |local |utc )?date\b.*|yyyymmdd",
     "year": r"year|yr|yyyy",
-    "month": r"month|mon|mo",
+    "month": r"month|mon|mo|mm",
     "day": r"day|dd",
-    "hour": r"(hour|hr|hh|hhmm)\b.*",
+    "hour": r"(local |utc )?(hour|hr|hh|hhmm)\b.*",
     "minute": r"minutes?|min",
     "lat_side": r"n ?s|lat(itude)? (hem\w*|dir\w*)",
     "lon_side": r"e ?w|lon(g|gitude)? (hem\w*|dir\w*)",
-    "lat": r"(cent(er|re) |storm |c)?lat(itude)?( \D.*)?",
-    "lon": r"(cent(er|re) |storm |c)?(lon|long|lng|longitude)( \D.*)?",
+    "lat": r"(cent(er|re) |storm |c)?lat(itude)?( \D.*| 0 0?1\b.*)?",
+    "lon": r"(cent(er|re) |storm |c)?(lon|long|lng|longitude)( \D.*| 0 0?1\b.*)?",
     "averaging": r"wind averaging.*",
     "wind": r"(?!.*(gust|dir|radi))((max(imum)? )?(sustained )?winds?( ?speed)?|vmax|msw|wspd)\b.*",
     "pressure": r"((min(imum)? |central |sea level )*(pressure|press|pres)|mslp|slp|pmin)\b.*",
     "id": r"(track |storm |cyclone |typhoon )?(id|number)|sid|uid|stormid",
-    "name": r"(storm |cyclone |typhoon )?name|storm|cyclone|typhoon",
+    "name": r"((storm|cyclone|typhoon|tc|tropical cyclone|system|hurricane) )?name"
+    r"|storm|cyclone|typhoon",
     "source": r"source|agency",
     "interpolated": r"intp|interpolated",
 }
@@ -75,6 +76,9 @@ def find_header(lines: Sequence[str]) -> Header | None:
                 words = words_of(heading)
                 if role := next((r for r in ROLES if re.fullmatch(ROLES[r], words)), None):
                     roles.setdefault(role, []).append(column)
+            months = roles.get("month", [])
+            if len(months) == 2 and words_of(headings[months[1]]) == "mm":
+                roles["minute"] = [months.pop()]
             # A title can mention all three too, but most of its words are not headings.
             is_prose = delimiter == " " and len(roles) < 0.6 * len(headings)
             if (

@@ -1,8 +1,7 @@
 """Track tables: a user's own, IBTrACS's CSV and Digital Typhoon's two."""
 
 import re
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Sequence
 from datetime import datetime
 from functools import cache
 from math import nan
@@ -15,96 +14,15 @@ from stormdesk.formats.options import Question
 from stormdesk.formats.tracks import geojson, ibtracs, numbers
 from stormdesk.formats.tracks.columns import Header, find_header, words_of
 from stormdesk.formats.tracks.fixes import Fix, checked_fix, fix_table, lives, row_problem
-from stormdesk.formats.tracks.times import parse_times, zone_in
+from stormdesk.formats.tracks.rows import Row, Table
+from stormdesk.geo.sphere import distance_km
+from stormdesk.model.basics import HOUR, readable
 from stormdesk.model.errors import InputError
 from stormdesk.model.track import Track
 
 DIGITAL_TYPHOON_HEADINGS = {"intp", "direc of major storm axis"}
 
-Row = dict[str, str]
-
-
-@dataclass
-class Table:
-    """The rows' cells by name. `parsed` adds each row's time and place."""
-
-    file: InputFile
-    header: Header
-    columns: dict[str, int]
-    problems: list[str] = field(default_factory=list)
-    units: Row = field(default_factory=dict)
-
-    def parsed(self) -> Iterator[tuple[int, Row, datetime, float, float]]:
-        numbered = list(self._cells())
-        options, header = self.file.options, self.header
-        headings = " ".join(
-            f"{header.heading(r)} {self.units.get(r, '')}" for r in ("time", "hour", "date")
-        )
-        titles = [line for line in self.file.lines[: header.line] if re.search("(?i)time", line)]
-        zone = zone_in(headings) or zone_in(" ".join(titles))
-        texts = [
-            self._time_text(dict(zip(self.columns, cells, strict=True))) for _, cells in numbered
-        ]
-        times = parse_times(texts, zone, options.date_order, options.time_zone)
-        south = "S" * bool(re.search(r"\b(s|south)\b", words_of(header.heading("lat"))))
-        west = "W" * bool(re.search(r"\b(w|west)\b", words_of(header.heading("lon"))))
-        degrees = cache(numbers.parse_degrees)
-        for (line, cells), time in zip(numbered, times, strict=True):
-            row = dict(zip(self.columns, cells, strict=True))
-            try:
-                if isinstance(time, ValueError):
-                    raise time
-                lat = degrees(row["lat"] + row.get("lat_side", ""), "NS", south)
-                yield (
-                    line,
-                    row,
-                    time,
-                    lat,
-                    degrees(row["lon"] + row.get("lon_side", ""), "EW", west),
-                )
-            except ValueError as error:
-                self.problems.append(row_problem(line, error))
-
-    def _cells(self) -> Iterator[tuple[int, list[str]]]:
-        lines, width = self.file.lines, len(self.header.headings)
-        positions, started = list(self.columns.values()), False
-        clock = self.columns.get("time", width) + 1
-        for line, cells in self.header.rows(lines):
-            if (
-                self.header.delimiter == " "
-                and len(cells) > width
-                and ":" in "".join(cells[clock : clock + 1])
-            ):
-                cells[clock - 1 : clock + 1] = [" ".join(cells[clock - 1 : clock + 1])]
-            if "".join(cells[width:]).strip():
-                cause = f"it has {len(cells)} cells under {width} headings"
-                self.problems.append(f"line {line}: {cause}; is there a comma in a number?")
-            elif len(cells) < width and line == len(lines) and lines[-1][-1] not in "\r\n":
-                self.problems.append(f"line {line}: it is cut short")
-            else:
-                cells += [""] * (width - len(cells))
-                wanted = [cells[position].strip() for position in positions]
-                place = cells[self.columns["lat"]] + cells[self.columns["lon"]]
-                if not started and re.fullmatch(r"\D*[^\d\s]\D*", place):
-                    self.units = dict(zip(self.columns, wanted, strict=True))
-                else:
-                    yield line, wanted
-                started = True
-
-    @staticmethod
-    def _time_text(row: Row) -> str:
-        clock = row.get("time") or row.get("hour", "")
-        if row.get("minute"):
-            clock = f"{clock}:{row['minute']:0>2}"
-        if "time" in row and re.search(r"\d[-/. ]\w+[-/. ,]+\d|\d{8}", clock):
-            date = ""  # the time column has its own
-        elif "date" in row or "day" not in row:
-            date = row.get("date", "")
-        else:
-            date = "-".join(row.get(part, "").zfill(2) for part in ("year", "month", "day"))
-        if date and clock.isdigit():
-            clock = f"{clock}:00" if len(clock) <= 2 else f"{clock[:-2]}:{clock[-2:]}"
-        return " ".join(filter(None, [date, clock, row.get("zone")]))
+FASTEST_KMH = 200
 
 
 def read(file: InputFile) -> Contents:
@@ -122,7 +40,8 @@ def read(file: InputFile) -> Contents:
             both = " and ".join(repr(header.headings[column]) for column in header.roles[role])
             raise InputError(f"its columns {both} could each be the position; keep one")
     # Of a local time and a UTC one, the second needs no zone.
-    header.roles.get("time", []).sort(key=lambda column: "utc" not in words[column])
+    for role in ("time", "date", "hour"):
+        header.roles.get(role, []).sort(key=lambda column: "utc" not in words[column])
     table = Table(file, header, {role: columns[0] for role, columns in header.roles.items()})
     return _own_table(table, bool(DIGITAL_TYPHOON_HEADINGS & set(map(words_of, header.headings))))
 
@@ -130,11 +49,13 @@ def read(file: InputFile) -> Contents:
 def _own_table(table: Table, is_digital_typhoon: bool) -> Contents:
     by_storm: dict[tuple[str, str], dict[datetime, tuple[Fix, Row]]] = {}
     key, unitless = "", False
-    for line, row, time, lat, lon in table.parsed():
+    rows = list(table.parsed())
+    _drop_false_labels([(row, time) for _, row, time, _, _ in rows])
+    for line, row, time, lat, lon in rows:
         key = row.get("id" if "id" in row else "name", "") or key  # a merged cell is blank below
         if row.get("interpolated", "").lower() in ("1", "true"):  # it contains the next fix
             continue
-        said = (row.get("wind", ""), table.header.heading("wind"), table.units.get("wind", ""))
+        said = (row.get("wind", ""), table.said_of("wind"))
         units = next(filter(None, map(numbers.wind_units_in, said)), None)
         units = units or ("kt" if is_digital_typhoon else table.file.options.wind_units)
         values = []
@@ -169,8 +90,34 @@ def _own_table(table: Table, is_digital_typhoon: bool) -> Contents:
         times = sorted(fixes)
         for life in lives(times):
             storms.append(_track(table, [fixes[time] for time in times[life]], is_digital_typhoon))
+    table.problems += filter(None, map(_leap, storms))
     asked = [Question("wind_units", "its wind has no units, so it is left blank")] * unitless
     return Contents(storms=storms, problems=table.problems, questions=asked)
+
+
+def _drop_false_labels(rows: Sequence[tuple[Row, datetime]]) -> None:
+    """An id that is new on every row numbers the rows. Sources that never share a time are how
+    one storm was fixed, not agencies."""
+    ids = {row.get("id") for row, _ in rows}
+    sources = {row.get("source") for row, _ in rows}
+    stamps = {(row.get("id"), row.get("name"), time) for row, time in rows}
+    by_source = {(row.get("id"), row.get("name"), row.get("source")) for row, _ in rows}
+    is_mixed = len(by_source) > len({stamp[:2] for stamp in stamps}) and len(stamps) == len(rows)
+    numbers_rows = len(ids) == len(rows) == len({time for _, time in rows}) > 1
+    for row, _ in rows:
+        if numbers_rows:
+            row.pop("id", None)
+        if len(sources) > 1 and is_mixed:
+            row["source"] = ""
+
+
+def _leap(storm: Track) -> str:
+    a, b = storm.fixes[:-1], storm.fixes[1:]
+    hours = np.maximum((b["time"] - a["time"]) / HOUR, 1)
+    leaps = b["time"][distance_km(a["lat"], a["lon"], b["lat"], b["lon"]) > FASTEST_KMH * hours]
+    if not leaps.size:
+        return ""
+    return f"{storm.title} leaps at {readable(leaps[0])}: is that a typing slip, or another storm?"
 
 
 def _track(table: Table, entries: Sequence[tuple[Fix, Row]], is_digital_typhoon: bool) -> Track:

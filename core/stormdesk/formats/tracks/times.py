@@ -3,57 +3,42 @@
 import re
 from collections.abc import Sequence
 from contextlib import suppress
-from datetime import UTC, datetime, timedelta, timezone, tzinfo
+from datetime import UTC, datetime, timedelta, tzinfo
 from functools import cache
 from itertools import pairwise
-from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from dateutil import parser
 
 from stormdesk.formats.options import Unanswered
 from stormdesk.formats.tracks.fixes import LONGEST_PAUSE
+from stormdesk.formats.tracks.zones import ZONE_AT_END, zone_called
 
-ZONE_HOURS = {
-    **{"Z": 0, "UT": 0, "UTC": 0, "GMT": 0, "CET": 1, "CEST": 2, "ICT": 7},
-    **{"HKT": 8, "PHT": 8, "SGT": 8, "BJT": 8, "AWST": 8, "JST": 9, "KST": 9, "ACST": 9.5},
-    **{"AEST": 10, "AEDT": 11, "NZST": 12, "NZDT": 13},
-    **{"EDT": -4, "EST": -5, "CDT": -5, "MDT": -6, "PDT": -7, "HST": -10},
-}
-# CST is Chicago's and China's, PST California's and the Philippines', and so on.
-UNCLEAR_ZONES = ("AST", "BST", "CST", "IST", "MST", "PST", "LT", "LST", "LOCAL")
-ZONE_NAME = rf"(?<![A-Z])(?:{'|'.join([*ZONE_HOURS, *UNCLEAR_ZONES])})(?![A-Z])"
-OFFSET = r"(?P<sign>[-+])(?P<hours>\d\d?):?(?P<minutes>\d\d)?"
-ZONE_AT_END = re.compile(rf"\s*\(?((?:UTC|GMT) ?{OFFSET}|{ZONE_NAME})\)?$", re.IGNORECASE)
-ZONE_IN_TEXT = re.compile(rf"(?:UTC|GMT) ?{OFFSET}|{ZONE_NAME}", re.IGNORECASE)
 NUMERIC_DATE = re.compile(r"(?<!\d)(\d\d?)([-/.])(\d\d?)\2(\d{4}|\d\d?)(?!\d)")
 SPREADSHEET_EPOCH = datetime(1899, 12, 30)
 FIRST_YEAR, LAST_YEAR = 1800, 2200
 
 
-def zone_in(text: str) -> str:
-    """The zone that a heading or a title names, if any."""
-    found = ZONE_IN_TEXT.search(text.replace("_", " "))
-    return found[0] if found else ""
-
-
 def parse_times(
-    texts: Sequence[str], zone: str, date_order: str | None, local_zone: str | None
+    stamps: Sequence[tuple[str, str]], date_order: str | None, local_zone: str | None
 ) -> list[datetime | ValueError]:
-    """Each text's UTC time, or why it has none. `zone` is for those that name no zone.
+    """Each stamp's UTC time, or why it has none. A stamp is a text, and the zone if it names none.
 
     Dates such as 01/02/2024 take the one order that makes the column a track.
     """
 
     def parsed(order: str) -> list[datetime | ValueError]:
         @cache
-        def one(text: str) -> datetime | ValueError:
+        def one(text: str, zone: str) -> datetime | ValueError:
             try:
                 return _parse(text.strip().lstrip("'"), order, zone, local_zone)
             except (ValueError, OverflowError):
                 return ValueError(f"{text.strip()!r} is not a date and time")
 
-        return [one(text) for text in texts]
+        return [one(*stamp) for stamp in stamps]
 
+    texts = [text.strip() for text, _ in stamps]
+    if _are_short_stamps(texts):
+        stamps = [(f"{_century(int(text[:2]))}{text[2:]}", zone) for text, zone in stamps]
     unclear = next(filter(None, map(NUMERIC_DATE.search, texts)), None)
     if unclear is None or date_order:
         return parsed(date_order or "ymd")
@@ -64,6 +49,17 @@ def parse_times(
     if any(list(map(str, reading)) != list(map(str, best[0])) for reading in best[1:]):
         raise Unanswered("date_order", f"the date {unclear[0]} can be read in more than one order")
     return best[0]
+
+
+def _are_short_stamps(texts: Sequence[str]) -> bool:
+    """Whether all are yymmddhh at synoptic hours or yymmddhhmm, and so not days or Unix times."""
+    day, hour = r"\d\d(0[1-9]|1[0-2])(0[1-9]|[12]\d|3[01])", r"(0[0369]|1[258]|21)"
+    form = rf"{day}{hour}|(?!19|20){day}([01]\d|2[0-3])[0-5]\d"
+    return len(set(texts)) > 1 and all(re.fullmatch(form, text) for text in texts)
+
+
+def _century(year: int) -> int:
+    return year if year > 99 else year + (2000 if year < 50 else 1900)
 
 
 def _oddities(reading: Sequence[datetime | ValueError]) -> int:
@@ -98,9 +94,7 @@ def _clock_time(text: str, order: str) -> datetime:
         return datetime.fromisoformat(text)
     if date := NUMERIC_DATE.search(text):
         parts = dict(zip(order, (date[1], date[3], date[4]), strict=True))
-        year = int(parts["y"])
-        year += 0 if year > 99 else 2000 if year < 50 else 1900
-        day = datetime(year, int(parts["m"]), int(parts["d"]))
+        day = datetime(_century(int(parts["y"])), int(parts["m"]), int(parts["d"]))
         text = f"{day:%Y-%m-%d} {text[: date.start()]} {text[date.end() :].lstrip('T,')}".strip()
     text = re.sub(r"(?<=\d)[年月](?=\d)", "-", text).replace("日", " ")
     # A bare hour, or hhmm, after a whole date.
@@ -127,7 +121,7 @@ def _in_full(text: str) -> datetime:
     if a != b:
         raise ValueError
     time: datetime = a
-    return time
+    return time if f"{time.year}" in text else time.replace(year=_century(time.year % 100))
 
 
 def _refuse_names(name: str | None, offset_s: int | None) -> int | None:
@@ -136,21 +130,8 @@ def _refuse_names(name: str | None, offset_s: int | None) -> int | None:
     return offset_s
 
 
-@cache
 def _zone(text: str, local_zone: str | None) -> tzinfo:
-    name = text.strip().upper()
-    if (not name and local_zone) or name in UNCLEAR_ZONES:
-        if not local_zone:
-            raise Unanswered(
-                "time_zone", f"its times are in {text!r}, which could be several zones"
-            )
-        return _zone(local_zone, None)
-    if not name or name in ZONE_HOURS:
-        return timezone(timedelta(hours=ZONE_HOURS.get(name, 0)))
-    if offset := re.fullmatch(rf"(?:UTC|GMT)? ?{OFFSET}", name):
-        size = timedelta(hours=int(offset["hours"]), minutes=int(offset["minutes"] or 0))
-        return timezone(size if offset["sign"] == "+" else -size)
-    try:
-        return ZoneInfo(text.strip())
-    except (ZoneInfoNotFoundError, ValueError):
-        raise Unanswered("time_zone", f"{text!r} is not a time zone") from None
+    zone = zone_called(text) or zone_called(local_zone or ("" if text else "UTC"))
+    if zone is None:
+        raise Unanswered("time_zone", f"it marks its times with {text!r}, which names no one zone")
+    return zone

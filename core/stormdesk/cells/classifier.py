@@ -1,0 +1,78 @@
+"""The paper's linker: is this pair one storm? A random forest answers from the 52 features."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from stormdesk.cells.estimators import Weights, forest_mean, forest_weights
+from stormdesk.cells.features import temporal_features
+from stormdesk.geo.sphere import distance_km
+from stormdesk.model.basics import HOUR, MINUTE, Array
+from stormdesk.model.track import CELLS, Run
+
+FASTEST_KMH, SLACK_KM = 130.0, 12.0
+LEAST_CHANCE = 0.3
+CLEAR_OVERLAP = 0.8
+MOST_PAIRS = 60_000
+
+Pairs = tuple[Array, Array]  # features, and whether each pair is one storm
+
+
+def link_chances(weights: Weights, old: Array, new: Array) -> Array:
+    """(old, new): how far each pair's chance of being one storm is above the least."""
+    rows, columns, x = candidates(old, new)
+    chances = np.zeros((len(old), len(new)))
+    chances[rows, columns] = (forest_mean(weights, x) - LEAST_CHANCE).clip(min=0)
+    return chances
+
+
+def candidates(old: Array, new: Array) -> tuple[Array, Array, Array]:
+    """The pairs within a storm's reach, and their features with the minutes between them."""
+    elapsed = new["time"][0] - old["time"][0]
+    apart_km = distance_km(old["lat"][:, None], old["lon"][:, None], new["lat"], new["lon"])
+    rows, columns = np.nonzero(apart_km < SLACK_KM + FASTEST_KMH * elapsed / HOUR)
+    features = temporal_features(old[rows], new[columns])
+    return (
+        rows,
+        columns,
+        np.column_stack([features, np.full(rows.size, elapsed / MINUTE, np.float32)]),
+    )
+
+
+def pairs_across_steps(run: Run, times: Array) -> list[Pairs]:
+    """Unambiguous links at the native step label the pairs two and three steps apart."""
+    pairs = []
+    for start, end in (ends for n in (2, 3) for ends in zip(times, times[n:], strict=False)):
+        later = run.tracks_at(end)
+        sure = [
+            track
+            for track in run.tracks_at(start)
+            if track.end >= end
+            and (
+                track.fixes["overlap"][(start < track.fixes["time"]) & (track.fixes["time"] <= end)]
+                >= CLEAR_OVERLAP
+            ).all()
+        ]
+        if sure and later and end - start <= CELLS.longest_gap:
+            old, new = (
+                np.array([t.fix_at(start) for t in sure]),
+                np.array([t.fix_at(end) for t in later]),
+            )
+            rows, columns, x = candidates(old, new)
+            pairs.append(
+                (
+                    x,
+                    np.array([t.id for t in sure])[rows]
+                    == np.array([t.id for t in later])[columns],
+                )
+            )
+    return pairs
+
+
+def fit(pairs: Sequence[Pairs], seed: int) -> dict[str, Array]:
+    from sklearn.ensemble import RandomForestClassifier
+
+    x, y = map(np.concatenate, zip(*pairs, strict=True))
+    some = np.random.default_rng(seed).permutation(len(x))[:MOST_PAIRS]
+    forest = RandomForestClassifier(30, max_leaf_nodes=300, min_samples_leaf=5, random_state=seed)
+    return forest_weights(forest.fit(x[some], y[some]))

@@ -1,0 +1,47 @@
+"""What is measured of a storm cell in each scan."""
+
+import numpy as np
+
+from stormdesk.model.basics import Array
+from stormdesk.model.track import POSITION
+
+CENTROIDS = ("plain", "weighted", "peak", "ellipse")
+# The paper's names for reflectivity, ZDR, RHOHV, the column's VIL and the cell's own.
+QUANTITIES = ("CZ", "DR", "RH", "VIL", "clus_VIL")
+STATISTICS = ("mean", "max", "min", "median", "iqr", "mode", "entropy", "std", "cv")
+STATISTIC_NAMES = [f"{statistic}_{quantity}" for quantity in QUANTITIES for statistic in STATISTICS]
+FEATURES = [
+    *("dist_3d", "dist_w3d", "dist_m3d", "dist_ed", "d_volume", "d_area", "d_ecc"),
+    *(f"d_{name}" for name in STATISTIC_NAMES),
+]
+
+CELL_FIX = np.dtype(
+    [
+        *POSITION,  # the weighted centroid
+        *((name, "f8") for name in ("area_km2", "volume_km3", "max_dbz", "top_km")),
+        ("outline", "O"),
+        ("centroids", "f8", (len(CENTROIDS), 3)),  # lat, lon, km above sea level
+        ("ellipse", "f4", 3),  # semi-axes in km, and the long one's bearing
+        ("statistics", "f4", (len(QUANTITIES), len(STATISTICS))),
+        ("features", "f4", len(FEATURES)),  # since the track's last fix
+        ("overlap", "f4"),  # with its last fix, up to 2; 0 at a split or a merge
+    ]
+)
+
+
+def cell_columns(fixes: Array) -> dict[str, Array]:
+    """The fields that hold several numbers, as a column for each."""
+    names = {
+        "centroids": [f"{kind}_{axis}" for kind in CENTROIDS for axis in ("lat", "lon", "km")],
+        "ellipse": ["major_km", "minor_km", "orientation_deg"],
+        "statistics": STATISTIC_NAMES,
+        "features": FEATURES,
+    }
+    columns = {
+        name: column
+        for field, own in names.items()
+        for name, column in zip(own, fixes[field].reshape(len(fixes), len(own)).T, strict=True)
+    }
+    return {
+        n: c for n, c in columns.items() if n not in ("weighted_lat", "weighted_lon", "ellipse_km")
+    }
