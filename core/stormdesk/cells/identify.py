@@ -81,7 +81,7 @@ def identify(scan: Scan, settings: Settings) -> Cells:
         rows, columns = slice(bottom, bottom + height), slice(left, left + width)
         echo = np.where(patches[rows, columns] == patch, dbz[:, rows, columns], -np.inf)
         for part in _parts(echo, depths[:, None, None] * pixel_km2[patch], least, settings):
-            found.append((np.argwhere(part) + np.array([0, bottom, left]), pixel_km2[patch]))
+            found.append((part + np.array([0, bottom, left]), pixel_km2[patch]))
 
     voxels = Voxels.of([places for places, _ in found], np.array([km2 for _, km2 in found]), grid)
     fixes, mass = measure(scan, volume, voxels)
@@ -95,27 +95,27 @@ def identify(scan: Scan, settings: Settings) -> Cells:
 
 
 def _parts(echo: Array, sizes: Array, least: float, settings: Settings) -> Iterator[Array]:
-    """A large echo is divided along the valleys between its cores.
+    """Each cell's (level, row, column) places. A large echo is divided between its cores.
 
     A core must itself have the least size, so every part has it too.
     """
-    for region in _regions(echo >= settings.threshold_dbz, sizes, least):
-        divisible = (
-            settings.core_dbz > settings.threshold_dbz and (region * sizes).sum() >= LARGE * least
-        )
-        cores = _regions(region & (echo >= settings.core_dbz), sizes, least) if divisible else []
-        if len(cores) < 2:
-            yield region
-            continue
-        seeds = np.select(cores, list(np.arange(1, len(cores) + 1)))
-        basins = watershed(np.where(region, -echo, 0), seeds, TOUCHING, mask=region)
-        yield from (basins == number for number in range(1, len(cores) + 1))
+    regions, totals = _regions(echo >= settings.threshold_dbz, sizes, least)
+    for number, total in enumerate(totals, start=1):
+        parts = region = regions == number
+        if settings.core_dbz > settings.threshold_dbz and total >= LARGE * least:
+            cores, core_totals = _regions(region & (echo >= settings.core_dbz), sizes, least)
+            if len(core_totals) > 1:
+                parts = watershed(np.where(region, -echo, 0), cores, TOUCHING, mask=region)
+        places, owners = np.argwhere(region), parts[region]
+        yield from (places[owners == owner] for owner in np.unique(owners))
 
 
-def _regions(mask: Array, sizes: Array, least: float) -> list[Array]:
+def _regions(mask: Array, sizes: Array, least: float) -> tuple[Array, Array]:
+    """The connected regions of the least size or more, numbered from 1, and their sizes."""
     labels, count = ndimage.label(mask, TOUCHING)
-    totals = np.bincount(labels[mask], np.broadcast_to(sizes, mask.shape)[mask], count + 1)
-    return [labels == label for label in 1 + np.flatnonzero(_reaches(totals[1:], least))]
+    totals = np.bincount(labels[mask], np.broadcast_to(sizes, mask.shape)[mask], count + 1)[1:]
+    kept = _reaches(totals, least)
+    return np.append(0, np.cumsum(kept) * kept)[labels], totals[kept]
 
 
 def _reaches(size: Array, least: float) -> Array:

@@ -10,12 +10,14 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from stormdesk.cells.estimators import Weights
+from stormdesk.cells.identify import Cells
 from stormdesk.cells.tracker import State
 from stormdesk.geo.sphere import offset_km
 from stormdesk.model.basics import HOUR, Array
 from stormdesk.model.track import CELLS
 
 NEIGHBOURS = (6, 24)
+PULL_KM = 15.0
 OFFSETS = 3  # the last vectors are places relative to the centroid, not velocities
 TRENDS = 3  # the circle, the area and the peak
 LEAD_HOURS = CELLS.leads / HOUR
@@ -23,63 +25,75 @@ LEAD_HOURS = CELLS.leads / HOUR
 
 def inputs(state: State) -> dict[str, Array]:
     """Each cell's `vectors`, (east, north) on the ground, and its `scalars`. Needs a past scan."""
-    cells, hours = state.cells, state.trails[..., 0]
+    cells = state.cells
     assert cells is not None
-    fixes, seen = cells.fixes, np.isfinite(hours).sum(axis=1)
-    flows, lasting = state.flows[:, 0], np.nanmean(state.flows, axis=1)
-    oldest = state.trails[np.arange(len(seen)), np.maximum(seen - 1, 1)]
-    own = [
-        state.velocities_kmh(),
-        *(point[:, 1:] / point[:, :1] for point in (state.trails[:, 1], oldest)),
-    ]
-    # A newborn cell borrows the flow.
-    own = [np.where(np.isnan(velocity), flows[:, 0], velocity) for velocity in own]
-    tree = KDTree(cells.xy_km)
-    gaps_km, nearest = tree.query(cells.xy_km, list(range(1, min(max(NEIGHBOURS), len(seen)) + 1)))
-    around = [
-        np.median(v[nearest[:, :count]], axis=1)
-        for count in NEIGHBOURS
-        for v in (own[2], lasting[:, 0])
-    ]
-    velocities = cells.on_ground(
-        np.stack([*lasting.swapaxes(0, 1), *flows.swapaxes(0, 1), *own, *around], axis=1)
-    )
-    places = offset_km(
-        fixes["lat"][:, None],
-        fixes["lon"][:, None],
-        *fixes["centroids"][:, [0, 2]].T[:2].swapaxes(1, 2),
-    )
-    pull = np.exp(-gaps_km / 15) * np.sqrt(fixes["area_km2"][nearest])
-    towards = np.einsum(
-        "cn,cnd->cd",
-        pull / pull.sum(axis=1, keepdims=True),
-        cells.xy_km[nearest] - cells.xy_km[:, None],
-    )
-    vectors = np.concatenate([velocities, places, cells.on_ground(towards)[:, None]], axis=1)
+    ranks = list(range(1, min(max(NEIGHBOURS), len(state.alive)) + 1))
+    gaps_km, nearest = KDTree(cells.xy_km).query(cells.xy_km, ranks)
+    pull = np.exp(-gaps_km / PULL_KM) * np.sqrt(cells.fixes["area_km2"][nearest])
+    velocities = cells.on_ground(_velocities_kmh(state, nearest))
+    vectors = np.concatenate([velocities, _places_km(cells, nearest, pull)], axis=1)
+    scalars = _scalars(state, velocities, crowding=pull[:, 1:].sum(axis=1) / pull[:, 0])
+    return {"vectors": vectors.astype(np.float32), "scalars": scalars.astype(np.float32)}
 
-    before = np.array([track.fixes[max(len(track.fixes) - 3, 0)] for track in state.alive])
-    ages_h = np.array([(cells.time - track.start) / HOUR for track in state.alive])
-    departures = np.linalg.norm(velocities - velocities[:, 1:2], axis=-1)
-    scalars = [
-        np.log(fixes["area_km2"]) - 4,
-        (fixes["max_dbz"] - 45) / 6,
-        (fixes["max_dbz"] - fixes["statistics"][:, 0, 0]) / 5,
-        np.log(fixes["ellipse"][:, 0] / fixes["ellipse"][:, 1]),
-        np.log(fixes["area_km2"] / before["area_km2"]),
-        (fixes["max_dbz"] - before["max_dbz"]) / 4,
-        np.minimum(ages_h, 2),
-        -np.nan_to_num(oldest[:, 0]) * 2,
-        seen == 1,
-        np.nan_to_num([track.fixes["overlap"][-1] for track in state.alive]),
-        np.log1p(pull[:, 1:].sum(axis=1) / pull[:, 0]),
-        np.full(len(seen), np.log(6 * state.interval_h).clip(-1, 0.7)),
-        np.log1p(np.linalg.norm(velocities[:, 1], axis=-1) / 20),
-        *np.log1p(departures[:, [0, 2, 3, 6, 8, 9, 12]] / 10).T,
+
+def _velocities_kmh(state: State, nearest: Array) -> Array:
+    """Thirteen estimates, on the map.
+
+    0-2 are the flow in the cell, near it and far around it, averaged along its track; 3-5 the same
+    in the last scan; 6-8 its track's fit, last step and whole run; 9-12 its neighbours' medians.
+    """
+    now, lasting = state.flows[:, 0], np.nanmean(state.flows, axis=1)
+    last, oldest = state.trails[:, 1], _oldest(state)
+    own = [state.velocities_kmh(), last[:, 1:] / last[:, :1], oldest[:, 1:] / oldest[:, :1]]
+    own = [np.where(np.isnan(velocity), now[:, 0], velocity) for velocity in own]  # if newborn
+    around = [
+        np.median(velocity[nearest[:, :count]], axis=1)
+        for count in NEIGHBOURS
+        for velocity in (own[2], lasting[:, 0])
     ]
-    return {
-        "vectors": vectors.astype(np.float32),
-        "scalars": np.column_stack(scalars).astype(np.float32),
-    }
+    return np.concatenate([lasting, now, np.stack([*own, *around], axis=1)], axis=1)
+
+
+def _places_km(cells: Cells, nearest: Array, pull: Array) -> Array:
+    """Where the centroid may drift: the plain centroid, the peak, and the neighbouring cells."""
+    now, centroids = cells.fixes[:, None], cells.fixes["centroids"][:, [0, 2]]
+    own = offset_km(now["lat"], now["lon"], centroids[..., 0], centroids[..., 1])
+    away = cells.xy_km[nearest] - cells.xy_km[:, None]
+    towards = (pull[..., None] * away).sum(axis=1) / pull.sum(axis=1, keepdims=True)
+    return np.concatenate([own, cells.on_ground(towards)[:, None]], axis=1)
+
+
+def _scalars(state: State, velocities_kmh: Array, crowding: Array) -> Array:
+    """Size, strength, shape, growth, age, and how far the estimates of motion disagree."""
+    now = np.array([track.fixes[-1] for track in state.alive])
+    before = np.array([track.fixes[max(len(track.fixes) - 3, 0)] for track in state.alive])
+    ages_h = np.array([(track.end - track.start) / HOUR for track in state.alive])
+    trail_h, base = -_oldest(state)[:, 0], velocities_kmh[:, 1:2]
+    departures = np.linalg.norm(velocities_kmh[:, [0, 2, 3, 6, 8, 9, 12]] - base, axis=-1)
+    return np.column_stack(
+        [
+            np.log(now["area_km2"]) - 4,
+            (now["max_dbz"] - 45) / 6,
+            (now["max_dbz"] - now["statistics"][:, 0, 0]) / 5,
+            np.log(now["ellipse"][:, 0] / now["ellipse"][:, 1]),
+            np.log(now["area_km2"] / before["area_km2"]),
+            (now["max_dbz"] - before["max_dbz"]) / 4,
+            np.minimum(ages_h, 2),
+            2 * np.nan_to_num(trail_h),
+            np.isnan(trail_h),
+            np.nan_to_num(now["overlap"]),
+            np.log1p(crowding),
+            np.full(len(now), np.log(6 * state.interval_h).clip(-1, 0.7)),
+            np.log1p(np.linalg.norm(base, axis=-1) / 20),
+            np.log1p(departures / 10),
+        ]
+    )
+
+
+def _oldest(state: State) -> Array:
+    """The far end of each cell's trail; NaN if it has none."""
+    points = np.isfinite(state.trails[..., 0]).sum(axis=1)
+    return np.asarray(state.trails[np.arange(len(points)), np.maximum(points - 1, 1)])
 
 
 def predict(weights: Weights, vectors: Array, scalars: Array) -> tuple[Array, Array, Array, Array]:
