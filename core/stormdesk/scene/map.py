@@ -115,6 +115,7 @@ def _with_storm(scene: Scene, case: Case, storm: Track, theme: Theme) -> Scene:
             cone := cone_layers(crs, storm, forecasts[0], TYPHOONS, theme)
         ):
             layers = [*cone, *layers]
+            scene = replace(scene, home=scene.home.joined(Extent.around(cone[0].xy).grown(50, 50)))
             legend.append((f"70% circles of {forecasts[0].method}", cone[0].style))
         layers += [ties, *forecast_layers(crs, forecasts, tracks, theme)]
         labels.append(leads)
